@@ -1,19 +1,22 @@
 PYTHON ?= python3
 BIN := .venv/bin
+PYTEST = $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: study test lint reports benchmark
+.PHONY: study test test-slow lint reports benchmark
 
 study: .venv/.has-app
 	$(BIN)/klondike-stats study $(ARGS)
 
-# Numba's cache has no lock, so the kernels are compiled before the test workers start.
 test: .venv/.has-dev
-	$(BIN)/python -m tests.warm_up
-	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
+
+test-slow: .venv/.has-dev
+	$(PYTEST) -m slow $(ARGS)
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
+	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy --strict klondike_stats
 
 # Games that are already in klondike-results are not played again.

@@ -1,8 +1,12 @@
 """The errors that users see. Each message names a cause and a remedy."""
 
+import re
 import warnings
 from collections.abc import Iterable
 from difflib import get_close_matches
+
+# All controls but tab and line feed; separators and overrides of direction; halves of pairs.
+_CONTROLS = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
 
 
 class KlondikeError(Exception):
@@ -26,7 +30,7 @@ class KlondikeWarning(UserWarning):
 
 
 def warn(message: str) -> None:
-    warnings.warn(message, KlondikeWarning, stacklevel=2)
+    warnings.warn(harmless(message), KlondikeWarning, stacklevel=2)
 
 
 def unknown(kind: str, name: object, known: Iterable[str], where: str = "") -> InputError:
@@ -44,3 +48,13 @@ def shorten(value: object, width: int = 60) -> str:
     """A value as it is quoted in a one-line message."""
     text = repr(value)
     return text if len(text) <= width else text[: width - 3] + "..."
+
+
+def harmless(text: str) -> str:
+    """Text with its control characters spelled out, so that none can steer a terminal."""
+    return _CONTROLS.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def is_one_line(text: str) -> bool:
+    """Whether text can serve as a name: it shows something, and holds no control character."""
+    return bool(text.strip()) and harmless(text) == text and not {"\n", "\t"} & set(text)

@@ -1,26 +1,32 @@
 """Reading the text files that users bring, however their editor saved them."""
 
-import codecs
 import os
 import re
+import shlex
 import tomllib
+from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
 
-from klondike_stats.errors import InputError, shorten
+import chardet
+
+from klondike_stats.errors import InputError, shorten, warn
 from klondike_stats.limits import MAX_FILE_BYTES
 
 PathLike = str | os.PathLike[str]
 
-# UTF-32's little-endian mark begins with UTF-16's, so it comes first.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8"),
+_ENCODINGS = (
+    "utf-8",
+    "utf-8-sig",
+    "utf-16",
+    "utf-16-le",
+    "utf-16-be",
+    "utf-32",
+    "cp1251",
+    "cp1252",
 )
+_LINE_ENDS = re.compile("\r+\n?|[\x85\u2028\u2029]")
 
 
 def read_text(path: PathLike) -> str:
@@ -32,13 +38,23 @@ def read_text(path: PathLike) -> str:
         raise InputError(f"There is no file {path}. {_nearest_file(Path(path))}") from None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Name a readable file.") from None
+    except ValueError:
+        raise InputError(f"{shorten(str(path))} cannot be a file's name. Check the path.") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MiB. Split it.")
-    text = _decode(data)
-    if text is None or "\0" in text:
+    encoding = chardet.detect(data, include_encodings=_ENCODINGS, max_bytes=MAX_FILE_BYTES)
+    text = data.decode(encoding["encoding"] or "utf-8", errors="replace")
+    if "\0" in text:
         raise InputError(f"{path} is not a text file. Save it as plain text in UTF-8.")
+    if not text.isascii() and len(text) == len(data):
+        warn(f"{path} was read as {encoding['encoding']}. If letters look wrong, save it as UTF-8.")
     # Files that were joined end to end have a mark in the middle, and DOS ended files with ^Z.
-    return re.sub("\r+\n|[\r\x85\u2028\u2029]", "\n", text.replace("\ufeff", "").rstrip("\x1a"))
+    return _LINE_ENDS.sub(_plain, text.replace("\ufeff", "").rstrip("\x1a"))
+
+
+def _plain(ends: re.Match[str]) -> str:
+    """A line end that was converted twice is CR CR LF, and still one."""
+    return "\n" if ends[0].endswith("\n") else "\n" * len(ends[0])
 
 
 def read_toml(path: PathLike) -> dict[str, Any]:
@@ -56,24 +72,17 @@ def read_toml(path: PathLike) -> dict[str, Any]:
         ) from None
 
 
-def _decode(data: bytes) -> str | None:
-    encodings = [encoding for mark, encoding in _MARKS if data.startswith(mark)][:1]
-    if not encodings and b"\0" in data[:400]:
-        zeros_first = data[0:400:2].count(0) > data[1:400:2].count(0)
-        encodings = ["utf-16-be" if zeros_first else "utf-16-le"]
-    # Cyrillic words consist of such bytes, while Western ones have only one here and there.
-    code_page = "cp1251" if re.search(rb"[\xc0-\xff]{3}", data) else "cp1252"
-    for encoding in encodings or ["utf-8", code_page]:
-        try:
-            return data.decode(encoding)
-        except UnicodeDecodeError:
-            continue
-    return None
-
-
 def _nearest_file(path: Path) -> str:
     try:
         nearest = get_close_matches(path.name, [other.name for other in path.parent.iterdir()], 1)
     except OSError:
         nearest = []
     return f"Did you mean '{path.with_name(nearest[0])}'?" if nearest else "Check the path."
+
+
+def portable(path: PathLike) -> str:
+    """A path for a printed command: from the working folder, so as not to expose the machine."""
+    with suppress(ValueError):  # on Windows, another drive has no way from here
+        path = os.path.relpath(path)
+    text = Path(path).as_posix()
+    return shlex.quote(f"./{text}" if text.startswith("-") else text)

@@ -6,7 +6,7 @@ import klondike_stats as ks
 from klondike_stats.game.rules import PRESETS
 from klondike_stats.policies.builtin import BUILT_INS
 from klondike_stats.policies.expert.fitting import Fit
-from tests.game.test_variants import test_the_longest_column_fits
+from tests.engine.test_variants import test_the_longest_column_fits
 from tests.helpers import affordable, quick, referee_games
 
 if __name__ == "__main__":

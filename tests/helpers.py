@@ -6,12 +6,16 @@ import sys
 from pathlib import Path
 
 import polars as pl
+import pytest
+from hypothesis import strategies as st
 
 import klondike_stats as ks
-from klondike_stats.game.loop import ENDS
-from klondike_stats.game.shuffle import shuffled
+from klondike_stats.engine.loop import ENDS
+from klondike_stats.game.dealing import shuffled
+from klondike_stats.game.rules import PRESETS
 from klondike_stats.game.view import move_for
-from klondike_stats.policies.resolve import resolve_policy
+from klondike_stats.policies.builtin import BUILT_INS
+from klondike_stats.policyfiles.resolve import resolve_policy
 from tests.referee import House, Referee
 
 ROOT = Path(__file__).parent.parent
@@ -90,3 +94,61 @@ def program(*arguments, **options):
     """Run the real program to its end."""
     command = [*PROGRAM, *map(str, arguments)]
     return subprocess.run(command, capture_output=True, text=True, timeout=240, **options)
+
+
+rule_sets = st.builds(
+    ks.Rules,
+    st.sampled_from(list(PRESETS)),
+    draw=st.sampled_from([1, 2, 3, 3, 3, 5, 24]),
+    passes=st.sampled_from([None, None, 1, 2, 3]),
+    take_backs=st.booleans(),
+    sight=st.sampled_from(["packet", "top"]),
+    free_recycles=st.integers(0, 2),
+    score_floor=st.booleans(),
+)
+
+
+def with_unseen_cards_reshuffled(deal, referee, rng):
+    """Another deal that would have looked the same so far. The referee says what was seen."""
+    piles = [*map(list, deal.tableau), list(deal.stock)]
+    places = [(pile, depth) for pile, down in enumerate(referee.down) for depth in range(len(down))]
+    places += [(-1, place) for place in sorted(referee.unseen)]
+    cards = rng.sample([piles[pile][depth] for pile, depth in places], len(places))
+    for (pile, depth), card in zip(places, cards, strict=True):
+        piles[pile][depth] = card
+    return ks.Deal(tuple(map(tuple, piles[:-1])), tuple(piles[-1]))
+
+
+ODD_RULES = [
+    "draw3 --no-take-backs --sight top",
+    "vegas3 --no-take-backs --sight top",
+    "draw3 --draw 2 --passes 2",
+    "draw3 --draw 5",
+    "draw3 --draw 24",
+    "draw3 --score-floor --free-recycles 2 --recycle-penalty 35",
+    "draw1 --move-cap 110",
+    "double --draw 1 --no-take-backs",
+    "double --passes 2 --sight top",
+    "jokers --draw 1",
+    "jokers --passes 3 --no-take-backs",
+]
+VARIATIONS = [
+    "classic:order=uncover+take_back+waste_to_foundation+column_to_foundation+jokers+move_run",
+    "greedy:patience=0",
+    "expert:goal=score",
+    "expert:memory=false",
+    "expert:leave_low_cards=true,empty_without_king=true,recycle_first=true,rush_middle_cards=true",
+]
+
+
+REPORT_DEALS = 2000
+SEARCH_IS_SLOW = [
+    pytest.param(name, marks=[pytest.mark.slow] * (name == "search")) for name in BUILT_INS
+]
+
+
+def mostly_slow(cases):
+    """Every fifth case is in the quick tests."""
+    return [
+        pytest.param(case, marks=[pytest.mark.slow] * bool(i % 5)) for i, case in enumerate(cases)
+    ]

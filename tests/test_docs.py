@@ -21,7 +21,7 @@ BIN = Path(sys.executable).parent
 FEW = ["--deals", "12"]
 SMALL_STUDY = [*FEW, "--chart", "win_rates"]
 # These take minutes to hours, so make only prints what it would do.
-TOO_SLOW = ("lint", "reports", "benchmark")
+TOO_SLOW = ("test-slow", "lint", "reports", "benchmark")
 
 
 class Reader:
@@ -60,7 +60,9 @@ class Reader:
     def make(self, words):
         """With this environment in the place of the one that make would create."""
         arguments = [*SMALL_STUDY, "--out", Path("made").absolute()]
-        arguments = ["tests/game/test_rules.py", "-n0"] if words == ["test"] else arguments
+        arguments = (
+            ["tests/game/test_rules.py", "-n0"] if words[0].startswith("test") else arguments
+        )
         ready = [f"--old-file=.venv/.has-{extra}" for extra in ("app", "dev", "benchmark")]
         settings = [f"BIN={BIN}", f"ARGS={shlex.join(map(str, arguments))}"]
         run("make", "-C", ROOT, *ready, *settings, *["--dry-run"] * (words[0] in TOO_SLOW), *words)
@@ -84,6 +86,7 @@ def run(*command, **options):
 
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 @pytest.mark.usefixtures("svg_only")
+@pytest.mark.slow
 def test_the_examples_run(cli, page):
     blocks = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text(), re.DOTALL | re.MULTILINE)
     for folder in ("reports", "experiments"):

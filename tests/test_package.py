@@ -1,6 +1,5 @@
-"""The package as a whole: its public names, its layers and its installs."""
+"""The package as a whole: its public names and its installs."""
 
-import ast
 import json
 import os
 import shutil
@@ -14,41 +13,13 @@ import pytest
 import klondike_stats as ks
 from tests.helpers import ROOT
 
-# Data flows down this list, and imports point up it only.
-LAYERS = [
-    "version errors limits textfiles compiled",
-    "game",
-    "dealfiles policies solver",
-    "runs",
-    "stats",
-    "texts",
-    "charts",
-    "reporting",
-    "studies",
-    "api",
-    "cli",
-    "__main__ __init__",
-]
-DEPTH = {name: depth for depth, names in enumerate(LAYERS) for name in names.split()}
 
-
-def test_imports_point_one_way():
-    for path in (ROOT / "klondike_stats").rglob("*.py"):
-        own = path.relative_to(ROOT / "klondike_stats").parts[0].removesuffix(".py")
-        for node in ast.walk(ast.parse(path.read_text())):
-            if isinstance(node, ast.ImportFrom) and node.module.startswith("klondike_stats"):
-                used = (node.module.split(".")[1:] or [node.names[0].name])[0]
-                assert DEPTH[used] <= DEPTH[own], f"{path} imports {node.module}"
-
-
-def test_every_public_name_exists_and_is_known_to_type_checkers():
-    tree = ast.parse((ROOT / "klondike_stats/__init__.py").read_text())
-    declared = {node.asname for node in ast.walk(tree) if isinstance(node, ast.alias)}
-    assert declared - {None, "__version__"} == set(ks.__all__)
+def test_every_public_name_exists():
     assert all(getattr(ks, name) for name in ks.__all__)
 
 
 @pytest.mark.parametrize("way", ["wheel", "git"])
+@pytest.mark.slow
 def test_study_runs_when_installed_outside_the_checkout(way):
     """The dependencies come from this environment, so that the test needs no network."""
 

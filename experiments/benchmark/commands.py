@@ -13,8 +13,8 @@ from pathlib import Path
 
 import klondike_stats as ks
 from experiments.benchmark.timing import Figures, median_seconds, seconds
-from klondike_stats.game.shuffle import shuffled
-from klondike_stats.policies.resolve import resolve_policy
+from klondike_stats.game.dealing import shuffled
+from klondike_stats.policyfiles.resolve import resolve_policy
 
 _PROGRAM = [sys.executable, "-m", "klondike_stats"]
 _QUIET = {"stdout": subprocess.DEVNULL, "stderr": subprocess.DEVNULL}

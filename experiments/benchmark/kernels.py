@@ -9,10 +9,10 @@ from typing import NamedTuple
 import klondike_stats as ks
 from experiments.benchmark.timing import ROOT, Figures, median_seconds, seconds
 from klondike_stats.dealfiles.json_deals import deal_from_dict
+from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.rules import PRESETS
-from klondike_stats.game.shuffle import shuffled
 from klondike_stats.limits import DEFAULT_BUDGET, MAX_BUDGET
-from klondike_stats.policies.resolve import resolve_policy
+from klondike_stats.policyfiles.resolve import resolve_policy
 from klondike_stats.solver.solver import Solver
 from tests.referee import House, after
 

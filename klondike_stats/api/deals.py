@@ -1,18 +1,17 @@
 """Choosing deals: by count, by number, from a file, or by PySolFC's game number."""
 
-import json
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
-import polars as pl
-
+from klondike_stats.api.tabular import listed
 from klondike_stats.dealfiles.json_deals import deal_from_dict
 from klondike_stats.dealfiles.read import pysol_game, read_deals
 from klondike_stats.errors import InputError
 from klondike_stats.game.deal import Deal
+from klondike_stats.game.dealing import shuffled
+from klondike_stats.game.idle import warn_of_idle_flag, warn_of_idle_rules
 from klondike_stats.game.rules import Rules
-from klondike_stats.game.shuffle import shuffled
 from klondike_stats.limits import MAX_DEAL_NUMBER, MAX_DEALS, MAX_SEED, whole_number
 from klondike_stats.textfiles import PathLike
 
@@ -71,17 +70,28 @@ def select(
     else:
         number = whole_number("deal", 0 if deal is None else deal, 0, MAX_DEAL_NUMBER)
         return Selection(rules, number, number + 1, seed)
+    if seed:
+        warn_of_idle_flag("--seed", "these deals are given, not shuffled")
     return Selection(rules, 0, len(given), seed, given)
 
 
-def check_same_pack(rule_sets: Sequence[Rules]) -> None:
+def parse_rule_sets(rules: Rules | str | Iterable[Rules | str]) -> list[Rules]:
+    """One rule set or several, which must have the same deals."""
+    given = rules if isinstance(rules, Iterable) and not isinstance(rules, str) else [rules]
+    rule_sets = [Rules.parse(each) for each in given]
+    if not rule_sets:
+        raise InputError("No rules were given. Name at least one preset, such as `draw3`.")
     if len({(each.decks, each.jokers) for each in rule_sets}) > 1:
         raise InputError(
             "These rules use different packs, so they have no deals in common. Run `simulate` "
             "for each and compare the intervals."
         )
+    for each in rule_sets:
+        warn_of_idle_rules(each)
+    return rule_sets
 
 
+@listed
 def deal(
     rules: Rules | str = "draw3",
     *,
@@ -90,15 +100,23 @@ def deal(
     file: PathLike | None = None,
     pysol_game: int | None = None,
     seed: int = 0,
-) -> list[Deal]:
-    """The first `deals` deals, the one numbered `deal`, those of a file, or a PySolFC game."""
-    return list(select(Rules.parse(rules), deals, deal, file, pysol_game, seed))
+) -> Iterator[Deal]:
+    """Deal cards, or read deals from a file.
 
+    Args:
+        rules: A preset with any flags, such as "vegas3 --no-take-backs", or a `Rules`. Only the
+            pack matters.
+        deals, deal, file, pysol_game: At most one of: the first so many deals of the seed; one
+            deal, by its number or its cards; those of a file; a PySolFC game. By default, deal 0.
+        seed: Names the sample of deals.
 
-def rows_as_frame(rows: list[dict[str, Any]]) -> pl.DataFrame:
-    """Rows that start with a deal, as a table. Ids that are not all alike become JSON text."""
-    kinds = {type(row["id"]) for row in rows if "id" in row}
-    if kinds and kinds != {str} and kinds != {int}:
-        rows = [row | {"id": json.dumps(row["id"])} if "id" in row else row for row in rows]
-    lines = {"line": pl.List(pl.String)} if rows and "line" in rows[0] else None
-    return pl.DataFrame(rows, infer_schema_length=None, schema_overrides=lines)
+    Returns:
+        A list of `Deal`. `deal.rows(...)` gives them one at a time.
+
+    Example:
+        >>> len(ks.deal("double", deal=7)[0].stock)
+        59
+    """
+    rules = Rules.parse(rules)
+    warn_of_idle_rules(rules, "a deal", vars(rules).keys() - {"decks", "jokers"})
+    return iter(select(rules, deals, deal, file, pysol_game, seed))

@@ -6,7 +6,15 @@ from klondike_stats.game.rules import PRESETS, Rules
 
 
 def list_policies() -> list[dict[str, Any]]:
-    """The built-in policies, with their settings."""
+    """The built-in policies, with their settings.
+
+    Returns:
+        For each, its `name`, `summary`, `version` and `settings`.
+
+    Example:
+        >>> ks.list_policies()[0]["name"]
+        'random'
+    """
     from klondike_stats.policies.builtin import BUILT_INS  # `rules` need not wait for Numba
 
     return [
@@ -24,5 +32,13 @@ def list_policies() -> list[dict[str, Any]]:
 
 
 def list_rules() -> list[dict[str, Any]]:
-    """The presets, with their settings."""
+    """The presets, with their settings.
+
+    Returns:
+        For each, its `name` and every setting of `Rules`.
+
+    Example:
+        >>> ks.list_rules()[0]["draw"]
+        1
+    """
     return [{"name": name, **vars(Rules(name))} for name in PRESETS]

@@ -7,7 +7,11 @@ from typing import Literal
 
 import polars as pl
 
+from klondike_stats.analysis.intervals import Row, deals_for_margin
+from klondike_stats.analysis.summary import summary_row, table_of
+from klondike_stats.analysis.tally import Tally
 from klondike_stats.errors import InputError, shorten, unknown, warn
+from klondike_stats.game.idle import warn_of_idle_flag, warn_of_idle_rules
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import (
     DEFAULT_DEALS,
@@ -18,16 +22,14 @@ from klondike_stats.limits import (
     real_number,
     whole_number,
 )
-from klondike_stats.policies.function import LivePolicy
-from klondike_stats.policies.resolve import PolicyLike, resolve_policies
+from klondike_stats.policies.policy import Policy
+from klondike_stats.policyfiles.function import LivePolicy
+from klondike_stats.policyfiles.resolve import PolicyLike, resolve_policies
 from klondike_stats.runs.cells import complete_cells
 from klondike_stats.runs.games import GamesJob
 from klondike_stats.runs.runner import Order, Runner
 from klondike_stats.runs.schema import SCHEMAS
 from klondike_stats.runs.store import Store
-from klondike_stats.stats.intervals import Row, deals_for_margin
-from klondike_stats.stats.summary import summary_row
-from klondike_stats.stats.tally import Tally
 from klondike_stats.textfiles import PathLike
 
 _FIRST_PILOT_DEAL = 2**62  # far beyond any deal that a run can reach
@@ -65,9 +67,9 @@ class Played:
         return sum(self.source.runs[job.run].seconds_for(self.deals) for job in self.jobs)
 
     def summary(self, job: GamesJob, confidence: float) -> Row:
-        names = {"rules": job.rules.label, "policy": job.policy.label}
-        tally = Tally.of_run(self.scan(job), run=job.run, **names, seed=job.seed)
-        warn_of_caps(tally.total("capped"), self.deals, job.policy.label, job.rules)
+        names = {"rules": job.rules.label, "policy": job.name}
+        tally = Tally.of_run(self.scan(job), job.rules, {"run": job.run, **names, "seed": job.seed})
+        warn_of_caps(tally.total("capped"), self.deals, job.name, job.rules)
         return summary_row(tally, confidence)
 
     def summaries(self, confidence: float) -> list[Row]:
@@ -83,6 +85,7 @@ def simulate(
     policy_seed: int = 0,
     precision: float | str | None = None,
     confidence: float = 0.95,
+    summary: bool = False,
     out: Out = USUAL,
     jobs: int | None = None,
     scheduler: str | None = None,
@@ -93,22 +96,60 @@ def simulate(
 
     The games are stored in `out`, and those already there are not played again. `out=None` stores
     nothing, and neither does a policy given as a function unless `out` is given too.
+
+    Args:
+        rules: A preset with any flags, such as "vegas3 --no-take-backs", or a `Rules`.
+        policy: A built-in such as "search:budget=500", a policy file, a function, or a list of
+            them.
+        deals: By default 100,000.
+        seed: Names the sample of deals.
+        policy_seed: Starts the policy's own random stream.
+        precision: In place of `deals`, the half-width wanted for the win rate, such as "0.1%".
+        confidence: The level of the intervals.
+        summary: Return what `summarize` gives for the games, without holding them in memory.
+        out: The results folder, or None to store nothing.
+        jobs, scheduler, chunk_size, progress: Where and how the work runs. None changes a result.
+
+    Returns:
+        `run`, `rules`, `policy`, `seed`, `deal`, `won`, `end`, `cards`, `vegas`, `score`, `moves`,
+        `recycles`, `idle_recycles` and `face_down`.
+
+    Example:
+        >>> ks.simulate("vegas3", ["classic", "random"], 1000).height
+        2000
     """
     runner = Runner(jobs, scheduler, chunk_size, progress)
     work = games_jobs(Rules.parse(rules), policy, seed, policy_seed)
+    warn_of_idle_rules(work[0].rules)
+    warn_of_idle_stream([job.policy for job in work], policy_seed)
     count = deal_count(work, deals, precision, confidence, runner)
+    if summary:
+        return table_of(play(work, count, out, runner).summaries(confidence))
     check_fits_memory(count * len(work))
     played = play(work, count, out, runner)
     frames = [played.scan(job).collect() for job in work]
     for job, frame in zip(work, frames, strict=True):
-        warn_of_caps(int((frame["end"] == "cap").sum()), count, job.policy.label, job.rules)
+        warn_of_caps(int((frame["end"] == "cap").sum()), count, job.name, job.rules)
     return pl.concat(frames)
 
 
 def load(
     folder: PathLike = DEFAULT_OUT, table: Literal["games", "solved"] = "games"
 ) -> pl.LazyFrame:
-    """Every seeded run in a results folder, each as far as it is complete from deal 0."""
+    """Every seeded run in a results folder, each as far as it is complete from deal 0.
+
+    Args:
+        folder: The results folder.
+        table: `games` or `solved`.
+
+    Returns:
+        A LazyFrame with the columns of `simulate`, or with those of `solve` less the cards dealt.
+
+    Example:
+        >>> games = ks.simulate("draw1", "classic", 100, out="mine")
+        >>> ks.load("mine").collect().equals(games)
+        True
+    """
     if table not in SCHEMAS:
         raise unknown("table", table, SCHEMAS)
     cells = [cell for cell in complete_cells(Store.open(folder)) if cell.run.kind == table]
@@ -169,9 +210,14 @@ def deal_count(
 def check_fits_memory(rows: int) -> None:
     if rows > MAX_DEALS_IN_MEMORY:
         raise InputError(
-            f"{rows:,} rows are past the limit of {MAX_DEALS_IN_MEMORY:,} for one DataFrame. Use "
-            "the command, and read its folder with ks.load."
+            f"{rows:,} rows are past the limit of {MAX_DEALS_IN_MEMORY:,} for one DataFrame. Pass "
+            "summary=True, and read the folder with ks.load."
         )
+
+
+def warn_of_idle_stream(players: Sequence[Policy], policy_seed: int) -> None:
+    if policy_seed and not any(player.uses_chance for player in players):
+        warn_of_idle_flag("--policy-seed", "no player here uses chance")
 
 
 def warn_of_caps(capped: int, deals: int, policy: str, rules: Rules) -> None:

@@ -1,6 +1,6 @@
 """`study` and `report`."""
 
-import shlex
+import re
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -8,21 +8,21 @@ from typing import Any
 
 import polars as pl
 
-from klondike_stats.api.comparing import Comparison
-from klondike_stats.api.playing import warn_of_caps
+from klondike_stats.analysis.tabulate import tabulate
+from klondike_stats.api.playing import Played, warn_of_caps
 from klondike_stats.errors import InputError, unknown
-from klondike_stats.game.rules import Rules
+from klondike_stats.game.rules import flag
 from klondike_stats.limits import DEFAULT_OUT
 from klondike_stats.reporting.folder import check_free, write_report
 from klondike_stats.reporting.layout import Layout
 from klondike_stats.reporting.summary import ABOUT, Summary
-from klondike_stats.reporting.tables.tabulate import tabulate
 from klondike_stats.runs.cells import Cell, cells_of, complete_cells
+from klondike_stats.runs.identity import Identity
 from klondike_stats.runs.manifest import MANIFEST
 from klondike_stats.runs.runner import Runner
 from klondike_stats.runs.store import Store
 from klondike_stats.studies.studyfile import BUILT_IN, read_study
-from klondike_stats.textfiles import PathLike
+from klondike_stats.textfiles import PathLike, portable
 from klondike_stats.texts.language import language
 
 
@@ -40,9 +40,23 @@ def study(
     progress: bool = True,
     **layout: Any,
 ) -> Path:
-    """Play what a study file names, or the built-in study; write its report and return the page.
+    """Play what a study file names, store it and write its report.
 
-    `layout` overrides the file's keys, such as `title`, `size`, `theme` and `colors`.
+    Args:
+        file: A study file; by default the built-in study.
+        deals, seed: In place of the study's.
+        out: The results folder.
+        lang: `en`, `uk`, or the path of a catalogue.
+        report_to: The report's folder; by default `report` in `out`.
+        jobs, scheduler, chunk_size, progress: Where and how the work runs. None changes a result.
+        layout: Keys of a study file, such as `title`, `sections`, `size`, `theme` and `colors`.
+
+    Returns:
+        The path of the page.
+
+    Example:
+        >>> ks.study(deals=5, sections=["win_rates"], charts=[]).name
+        'index.html'
     """
     say, plan = language(lang), read_study(BUILT_IN if file is None else Path(file), deals, seed)
     look, folder = _changed(plan.layout, layout), Path(report_to or Path(out, "report"))
@@ -58,8 +72,9 @@ def study(
         for name, value in (("deals", deals), ("seed", seed))
         if value is not None
     ]
-    summary = _summarized(cells_of(store, list(wanted.items())), look, " ".join(words))
-    return write_report(summary, say, folder)
+    command = " ".join(words) + _flags(look, plan.layout)
+    summary = _summarized(cells_of(store, list(wanted.items())), look, command)
+    return write_report(summary, say, folder, _given(layout, plan.layout))
 
 
 def report(
@@ -69,32 +84,58 @@ def report(
     report_to: PathLike | None = None,
     **layout: Any,
 ) -> Path:
-    """Write the report of a results folder, or redraw a report from its own tables."""
+    """Write the report of a results folder, or redraw a report from its own tables.
+
+    Args:
+        folder: A results folder, or a report's.
+        lang: `en`, `uk`, or the path of a catalogue.
+        report_to: The report's folder; by default `report` in a results folder.
+        layout: Keys of a study file, such as `title`, `sections`, `size`, `theme` and `colors`.
+
+    Returns:
+        The path of the page.
+
+    Example:
+        >>> games = ks.simulate(deals=100, out="mine")
+        >>> ks.report("mine", lang="uk", charts=[]).name
+        'index.html'
+    """
     say, folder = language(lang), Path(folder)
     destination = Path(report_to or (folder if _is_report(folder) else folder / "report"))
-    return write_report(_summary_of(folder, layout), say, destination)
+    return write_report(_summary_of(folder, layout), say, destination, _given(layout))
 
 
 def tables(folder: PathLike = DEFAULT_OUT, **layout: Any) -> dict[str, pl.DataFrame]:
-    """The summary tables of a results folder or of a report, which the charts take."""
-    return _summary_of(Path(folder), layout).tables
+    """The summary tables of a results folder or of a report, which the charts take.
+
+    Args:
+        folder: A results folder, or a report's.
+        layout: `bankroll` and `confidence`, as in a study file.
+
+    Returns:
+        Those of `games`, `outcomes`, `cards`, `ahead`, `ruin`, `passes`, `pairs`, `budgets`,
+        `openings`, `solved` and `take_backs` that have rows.
+
+    Example:
+        >>> games = ks.simulate(deals=100, out="mine")
+        >>> ks.tables("mine")["games"]["deals"].to_list()
+        [100]
+    """
+    return dict(_summary_of(Path(folder), layout).tables)
 
 
-def comparison_report(comparison: Comparison, confidence: float, folder: Path) -> Path:
+def comparison_report(
+    played: Played, content: dict[str, pl.DataFrame], confidence: float, folder: Path
+) -> Path:
     """A page with the leaderboard and the forest plot."""
-    layout = Layout(sections=["comparison"], confidence=confidence)
-    content = {"games": comparison.leaderboard, "pairs": comparison.pairs}
-    first, *others = comparison.sides.values()
-    deals = comparison.pairs["deals"][0]
-    command = f"klondike-stats compare {first.flags_with(*others)} --deals {deals}"
-    summary = Summary(content, layout, command, round(comparison.seconds / 60), {})
+    layout, (first, *others) = Layout(sections=["comparison"], confidence=confidence), played.jobs
+    command = f"klondike-stats compare {first.flags_with(*others)} --deals {played.deals}"
+    command += _flags(layout, Layout(sections=layout.sections))
+    if not all(job.command() for job in played.jobs):
+        command = "ks.compare, in Python"
+    identities = {job.run: Identity.of(job.rules, job.spec()) for job in played.jobs}
+    summary = Summary(content, identities, layout, command, round(played.seconds() / 60), {})
     return write_report(summary, language("en"), folder)
-
-
-def portable(path: PathLike) -> str:
-    """A path as a report may print it: one that starts at the root would expose the machine."""
-    path = Path(path)
-    return shlex.quote(path.name if path.is_absolute() else path.as_posix())
 
 
 def _is_report(folder: Path) -> bool:
@@ -109,17 +150,57 @@ def _summary_of(folder: Path, layout: dict[str, Any]) -> Summary:
                 raise InputError(
                     f"Another {key} needs the games. Give the results folder, not its report."
                 )
-        return replace(summary, layout=_changed(summary.layout, layout))
-    cells = complete_cells(Store.open(folder))
+        look = _changed(summary.layout, layout)
+        return replace(summary, layout=look, command=_with_flags(summary, look))
+    store, earlier = Store.open(folder), None
+    with suppress(InputError):
+        earlier = Summary.read(folder / "report")
+    if earlier and not earlier.runs.keys() <= store.runs.keys():
+        earlier = None
+    cells = complete_cells(store, list(earlier.runs) if earlier else [])
     if not cells:
         raise InputError(f"{folder} has no finished deals to report on. Run `simulate` or `study`.")
-    look, command = Layout(), f"klondike-stats report {portable(folder)}"
-    with suppress(InputError):  # the report of a study of these very runs stays that study's
-        earlier = Summary.read(folder / "report")
-        if earlier.runs == {cell.run.id: cell.deals for cell in cells}:
-            look, command = earlier.layout, earlier.command
-            cells.sort(key=lambda cell: list(earlier.runs).index(cell.run.id))
-    return _summarized(cells, _changed(look, layout), command)
+    if earlier and earlier.runs == {cell.run.id: cell.deals for cell in cells}:
+        look = _changed(earlier.layout, layout)
+        return _summarized(cells, look, _with_flags(earlier, look))
+    look = _changed(_widened(earlier, cells) if earlier else Layout(), layout)
+    command = f"klondike-stats report {portable(folder)}{_flags(look, Layout())}"
+    return _summarized(cells, look, command)
+
+
+def _widened(earlier: Summary, cells: list[Cell]) -> Layout:
+    """The folder's report stays whole, with the sections that show the runs added since."""
+    added = {cell.run.kind for cell in cells if cell.run.id not in earlier.runs}
+    showing = [("games", "win_rates"), ("solved", "winnability")]
+    sections = [*earlier.layout.sections, *(section for kind, section in showing if kind in added)]
+    return replace(earlier.layout, sections=list(dict.fromkeys(sections)))
+
+
+def _flags(layout: Layout, usual: Layout) -> str:
+    """The flags that make the figures of one layout out of another's."""
+    numbers = {name: getattr(layout, name) for name in ("bankroll", "confidence")}
+    flags = [flag(name, value) for name, value in numbers.items() if value != getattr(usual, name)]
+    if list(layout.sections) != list(usual.sections):
+        flags += [flag("section", name) for name in layout.sections]
+    return "".join(f" {each}" for each in flags)
+
+
+def _with_flags(earlier: Summary, layout: Layout) -> str:
+    """A report's command, changed to give this layout."""
+    if not earlier.runs:  # that of `compare`, which takes no such flags
+        return earlier.command
+    command, flags = earlier.command, _flags(layout, earlier.layout)
+    for name in set(re.findall(r"--\w+", flags)):
+        command = re.sub(rf" {name} [\w.+]+(?=( --\w+ [\w.+]+)*$)", "", command)
+    return command + flags
+
+
+def _given(changes: dict[str, Any], study: Layout | None = None) -> set[str]:
+    """The keys of the layout that the user set, here or in a study file."""
+    in_file = {
+        key for key, value in vars(study or Layout()).items() if value != vars(Layout())[key]
+    }
+    return in_file | {key for key, value in changes.items() if value is not None}
 
 
 def _changed(layout: Layout, changes: dict[str, Any]) -> Layout:
@@ -129,8 +210,11 @@ def _changed(layout: Layout, changes: dict[str, Any]) -> Layout:
 
 
 def _summarized(cells: list[Cell], layout: Layout, command: str) -> Summary:
-    content = tabulate(cells, layout.bankroll, layout.confidence)
+    content = tabulate(cells, layout.bankroll, layout.confidence, "recycling" in layout.sections)
+    identities = {cell.run.id: cell.run.identity for cell in cells}
     for row in content["games"].iter_rows(named=True) if "games" in content else ():
-        warn_of_caps(row["capped"], row["deals"], row["policy"], Rules.parse(row["rules"]))
+        warn_of_caps(row["capped"], row["deals"], row["policy"], identities[row["run"]].rules)
     minutes = round(sum(cell.run.seconds_for(cell.deals) for cell in cells) / 60)
-    return Summary(content, layout, command, minutes, {cell.run.id: cell.deals for cell in cells})
+    return Summary(
+        content, identities, layout, command, minutes, {cell.run.id: cell.deals for cell in cells}
+    )

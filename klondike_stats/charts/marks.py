@@ -6,8 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
+from klondike_stats.analysis.intervals import Estimate
 from klondike_stats.charts.pen import Pen
-from klondike_stats.stats.intervals import Estimate
 
 _ROW, _EXTRA_LINE, _HEADING = 1.0, 0.65, 1.35
 

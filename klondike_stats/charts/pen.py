@@ -9,9 +9,9 @@ import polars as pl
 from matplotlib.axes import Axes
 from matplotlib.ticker import MaxNLocator
 
+from klondike_stats.analysis.summary import summarize
 from klondike_stats.charts.style import SIZES, THEMES, Style
 from klondike_stats.errors import InputError
-from klondike_stats.stats.summary import summarize
 from klondike_stats.texts.language import Language, language
 
 

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 
 import polars as pl
 
+from klondike_stats.analysis.highlights import best_row, lead_in, widest_gap
+from klondike_stats.analysis.intervals import Estimate, Row
 from klondike_stats.charts.marks import Bar, Line, draw_bars, draw_lines, log_axis
 from klondike_stats.charts.pen import Pen, chart
-from klondike_stats.stats.intervals import Estimate, Row
 
 
 def by_rules(table: pl.DataFrame, column: str = "rules") -> Iterator[Row]:
@@ -31,10 +32,7 @@ def _bars(table: pl.DataFrame, pen: Pen, measure: str, kind: str, zero: str = ""
 
 def _most(table: pl.DataFrame, pen: Pen, name: str, measure: str) -> str:
     """The title: the bot and rules with the highest value."""
-    row = max(
-        table.filter(pl.col("policy") != "solver").iter_rows(named=True),
-        key=lambda row: row[measure],
-    )
+    row = best_row(table.filter(pl.col("policy") != "solver"), measure)
     values = {"policy": row["policy"], "rules": pen.say.rules(row["rules"])}
     return pen.say(f"chart.{name}.title", value=Estimate.of(row, measure), **values)
 
@@ -80,12 +78,9 @@ def forest(table: pl.DataFrame, pen: Pen) -> str:
         for row in by_rules(table.with_columns(group=pl.col("rules_b") + pl.col("b")), "group")
     ]
     draw_bars(pen, bars, "points", dots=True, zero=pen.say("word.no_difference"))
-    if (clear := table.filter("established")).is_empty():
+    if (row := widest_gap(table)) is None:
         return pen.say("chart.forest.title_none")
-    row = max(clear.iter_rows(named=True), key=lambda row: abs(row["win_rate_diff"]))
-    sign = 1 if row["win_rate_diff"] > 0 else -1
-    better, worse = (row["a"], row["b"])[::sign]
-    lead = Estimate.of(row, "win_rate_diff").scaled(sign)
+    better, worse, lead = lead_in(row)
     finding = pen.say("chart.forest.title", better=better, worse=worse, value=lead)
     return finding + f" ({pen.say.rules(row['rules_a'])})" * several
 
@@ -142,5 +137,6 @@ def winnable_share(table: pl.DataFrame, pen: Pen) -> str:
         for row in rows
     ]
     draw_bars(pen, bars, "rate")
-    most = max(bars, key=lambda bar: bar.estimate.value)
-    return pen.say("chart.winnable_share.title", rules=most.label, value=most.estimate)
+    most = best_row(table, "share")
+    rules, share = pen.say.rules(most["rules"], True), Estimate.of(most, "share")
+    return pen.say("chart.winnable_share.title", rules=rules, value=share)

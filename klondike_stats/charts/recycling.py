@@ -2,9 +2,15 @@
 
 import polars as pl
 
+from klondike_stats.analysis.highlights import (
+    best_row,
+    first_charged_sweep,
+    is_level_with_no_limit,
+    recycles_that,
+)
+from klondike_stats.analysis.intervals import Estimate, Row
 from klondike_stats.charts.marks import Bar, Line, draw_bars, draw_lines
 from klondike_stats.charts.pen import Pen, chart
-from klondike_stats.stats.intervals import Estimate, Row
 from klondike_stats.texts.language import Language
 
 
@@ -37,7 +43,7 @@ def passes_vegas(table: pl.DataFrame, pen: Pen) -> str:
 @chart("passes", "mean_score", "score_as_played")
 def score_by_limit(table: pl.DataFrame, pen: Pen) -> str:
     """The mean score at each recycle limit, for one player and draw count."""
-    table = _first_sweep(table)
+    table = first_charged_sweep(table)
     rows = table.rows(named=True)
     places = [_place(table, row) - 1 for row in rows]
     readings = {
@@ -50,7 +56,7 @@ def score_by_limit(table: pl.DataFrame, pen: Pen) -> str:
     ]
     pen.ticks("x", places, [str(row["passes"] - 1) if row["passes"] else "∞" for row in rows])
     draw_lines(pen, lines, "number", pen.say("word.recycles_allowed"))
-    best = best_limit(table, "score_as_played")
+    best = best_row(table, "score_as_played")
     score = Estimate.of(best, "score_as_played")
     ring = {"markersize": pen.font, "color": pen.theme.ink, "fillstyle": "none"}
     pen.ax.plot(_place(table, best) - 1, score.value, "o", **ring)  # type: ignore[arg-type]
@@ -63,7 +69,8 @@ def score_by_limit(table: pl.DataFrame, pen: Pen) -> str:
 @chart("passes", "earned_after", "paid_after", "net_after")
 def recycle_payoff(table: pl.DataFrame, pen: Pen) -> str:
     """The points earned after each recycle against what recycles cost from there on."""
-    rows = _first_sweep(table).drop_nulls("earned_after").rows(named=True)
+    sweep = first_charged_sweep(table)
+    rows = sweep.drop_nulls("earned_after").rows(named=True)
     places = [row["passes"] for row in rows]
     colors = {"earned_after": pen.style.color(rows[0]["policy"]), "paid_after": pen.theme.faint}
     lines = [
@@ -72,28 +79,12 @@ def recycle_payoff(table: pl.DataFrame, pen: Pen) -> str:
     ]
     pen.ticks("x", places, [str(place) for place in places])
     draw_lines(pen, lines, "number", pen.say("chart.recycle_payoff.along"))
-    paying = [row["passes"] for row in rows if Estimate.of(row, "net_after").bounds[0] > 0]
-    losing = [row["passes"] for row in rows if Estimate.of(row, "net_after").bounds[1] < 0]
+    paying, losing = (recycles_that(pay, sweep) for pay in ("yes", "no"))
     if losing:
         return pen.say("chart.recycle_payoff.title_losing", first=losing[0])
     if paying:
         return pen.say("chart.recycle_payoff.title", last=paying[-1])
     return pen.say("chart.recycle_payoff.title_none")
-
-
-def _first_sweep(table: pl.DataFrame) -> pl.DataFrame:
-    first = table.drop_nulls("earned_after").row(0, named=True)
-    return table.filter(rules=first["rules"], policy=first["policy"])
-
-
-def best_limit(sweep: pl.DataFrame, measure: str) -> Row:
-    """The row with the highest mean, and the lowest limit among equals."""
-    return max(sweep.iter_rows(named=True), key=lambda row: row[measure])
-
-
-def is_level_with_no_limit(row: Row, rest: str) -> bool:
-    """Whether a limit's lead over having none could be chance. `rest` is what playing on adds."""
-    return row["passes"] is not None and Estimate.of(row, rest).bounds[1] >= 0
 
 
 def limit_in_words(row: Row, say: Language) -> str:

@@ -2,11 +2,13 @@
 
 import polars as pl
 
+from klondike_stats.analysis.highlights import best_row
+from klondike_stats.analysis.intervals import Estimate
+from klondike_stats.analysis.vegas import break_even_cards, share_in_profit
 from klondike_stats.charts.marks import Line, draw_lines, log_axis
 from klondike_stats.charts.pen import Pen, chart
 from klondike_stats.errors import InputError
 from klondike_stats.game.rules import Rules
-from klondike_stats.stats.intervals import Estimate, wilson
 
 
 @chart("cards", "net", "games", "share")
@@ -27,14 +29,13 @@ def cards_distribution(table: pl.DataFrame, pen: Pen) -> str:
     pen.ax.set_xlabel(
         pen.say("chart.cards_distribution.along"), **pen.lettering(color=pen.theme.faint)
     )
-    if rules.card_price and (fair := rules.stake / rules.card_price) <= rules.cards_to_win:
+    if (fair := break_even_cards(rules)) is not None:
         pen.ax.axvline(fair, color=pen.theme.ink, linewidth=1, linestyle="--")
         note = pen.say("chart.cards_distribution.line", cards=round(fair, 2))
         pen.write(note, (fair, max(highs) * 1.09), (5, 0))
-    usual = max(rows, key=lambda row: row["games"])
+    usual = best_row(table, "games")
     pen.readings.append(pen.say("chart.cards_distribution.reading", cards=usual["cards"]))
-    in_profit = sum(row["games"] for row in rows if row["net"] > 0)
-    share = wilson(in_profit, rows[0]["deals"])
+    share = share_in_profit(table)
     return pen.say("chart.cards_distribution.title", policy=rows[0]["policy"], value=share)
 
 

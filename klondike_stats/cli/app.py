@@ -11,7 +11,7 @@ import typer
 
 from klondike_stats.cli import deals, games, players, reports, solving
 from klondike_stats.cli.groups import with_groups_spread
-from klondike_stats.errors import InputError, KlondikeError, KlondikeWarning
+from klondike_stats.errors import InputError, KlondikeError, KlondikeWarning, harmless
 from klondike_stats.version import __version__
 
 _RESUMABLE = (
@@ -104,9 +104,9 @@ def _usage_message(error: Any) -> str:
 
 
 def _failed(message: str, code: int) -> int:
-    print(f"Error: {message}", file=sys.stderr)
+    print(f"Error: {harmless(message)}", file=sys.stderr)
     return code
 
 
 def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
-    print(f"Warning: {message}", file=sys.stderr)
+    print(f"Warning: {harmless(str(message))}", file=sys.stderr)

@@ -1,8 +1,10 @@
 """The commands that look at single deals: `replay`, `odds`, `grade` and `deal`."""
 
+from collections.abc import Iterator
 from itertools import islice
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
+import klondike_stats as ks
 from klondike_stats.cli.options import (
     Confidence,
     DealOptions,
@@ -14,10 +16,9 @@ from klondike_stats.cli.options import (
     RuleOptions,
     option,
 )
-from klondike_stats.errors import InputError
+from klondike_stats.errors import InputError, harmless, warn
 
-if TYPE_CHECKING:
-    from klondike_stats.api.replaying import Replay
+Row = dict[str, Any]
 
 
 def replay(
@@ -33,26 +34,39 @@ def replay(
 
     With two policies or two rule sets, show the first move where they part.
     """
-    from klondike_stats.api.replaying import replays
     from klondike_stats.cli.output import print_json
 
     rule_sets = rule_options.several()
-    if len(rule_sets) * len(policy or [None]) > 2:
+    if (sides := len(rule_sets) * len(policy or [None])) > 2:
         raise InputError("`replay` takes at most two policies, or two rule sets. Give fewer.")
-    for games in replays(chosen.select(rule_sets[0]), rule_sets, policy, line, policy_seed):
-        if json:
-            parting = {"parts_at": games[0].parts_from(games[1])} if games[1:] else {}
-            print_json(game.to_dict() | parting for game in games)
-        elif games[1:]:
-            _print_parting(*games)
+    rows = ks.replay.rows(rule_sets, policy, line=line, policy_seed=policy_seed, **vars(chosen))
+    if json:
+        return print_json(rows)
+    for row in rows:
+        if sides == 2:
+            _print_parting(row, next(rows))
         else:
-            _print_game(games[0])
+            _print_game(row)
 
 
-def _print_game(game: "Replay") -> None:
-    views = game.views()
-    print(f"{game.deal.name}: {_player(game)}\n\n{next(views)}\n")
-    for number, (move, view) in enumerate(zip(game.line, views, strict=True), 1):
+def _views(game: Row) -> Iterator["ks.View"]:
+    """The table before the first move, and after each."""
+    from klondike_stats.game.game import Game
+
+    deal = ks.Deal(game["tableau"], game["stock"])
+    played = Game(ks.Rules.parse(game["rules"]), deal.codes())
+    yield played.view()
+    for move in game["line"]:
+        played.play(move)
+        yield played.view()
+
+
+def _print_game(game: Row) -> None:
+    from klondike_stats.cli.output import deal_name
+
+    views = _views(game)
+    print(f"{deal_name(game)}: {_player(game)}\n\n{next(views)}\n")
+    for number, (move, view) in enumerate(zip(game["line"], views, strict=True), 1):
         if move in ("draw", "recycle"):  # the columns stay as they were
             print(f"{number}. {move:9} {str(view).splitlines()[0]}")
         else:
@@ -60,32 +74,33 @@ def _print_game(game: "Replay") -> None:
     print(f"{_result(game)}\n")
 
 
-def _print_parting(first: "Replay", second: "Replay") -> None:
-    number = first.parts_from(second)
-    if number is None:
-        print(f"{first.deal.name}: both play the same line.")
+def _print_parting(first: Row, second: Row) -> None:
+    from klondike_stats.cli.output import deal_name
+
+    if (number := first["parts_at"]) is None:
+        print(f"{deal_name(first)}: both play the same line.")
     else:
-        print(f"{first.deal.name}: they part at move {number}.\n")
-        print(next(islice(first.views(), number - 1, None)), end="\n\n")
+        print(f"{deal_name(first)}: they part at move {number}.\n")
+        print(next(islice(_views(first), number - 1, None)), end="\n\n")
     for game in (first, second):
         if number is not None:
-            rest = game.line[number - 1 :]
+            rest = game["line"][number - 1 :]
             goes_on = f"plays {' '.join(rest[:6])}{' ...' * bool(rest[6:])}" if rest else "stops"
             print(f"{_player(game)} {goes_on}")
         print(f"  {_result(game)}")
     print()
 
 
-def _player(game: "Replay") -> str:
-    return f"{game.policy or 'the given line'} ({game.rules})"
+def _player(game: Row) -> str:
+    return harmless(f"{game['policy'] or 'the given line'} ({game['rules']})")
 
 
-def _result(game: "Replay") -> str:
+def _result(game: Row) -> str:
     from klondike_stats.texts.language import language
 
-    say, vegas = language("en"), game.rules.vegas(game.counters["cards"])
-    end = say(f"terminal.end_{game.end}")
-    return say("terminal.result", end=end, vegas=vegas, **game.counters).replace("\xa0", " ")
+    say = language("en")
+    end = say(f"terminal.end_{game['end']}")
+    return say("terminal.result", **game | {"end": end}).replace("\xa0", " ")
 
 
 def odds(
@@ -102,16 +117,17 @@ def odds(
 
     The position is the deal's start, or the one after --line. `expert` plays on from each move.
     """
-    from klondike_stats.api.odds import odds_of
-    from klondike_stats.api.replaying import game_after
     from klondike_stats.cli.output import print_json, print_message, print_table
+    from klondike_stats.dealfiles.spelling import read_line
 
-    rules = rule_options.one()
-    game = game_after(chosen.select(rules).single(), rules, line or ())
-    rows = odds_of(game, reshuffles, policy_seed, confidence).rows(named=True)
+    rules, moves = rule_options.one(), line or ()
+    options: Row = {"reshuffles": reshuffles, "policy_seed": policy_seed, "confidence": confidence}
+    rows = ks.odds(rules, line=moves, **vars(chosen) | options).rows(named=True)
     if json:
         return print_json(rows)
-    print(game.view(), end="\n\n")
+    start = next(ks.replay.rows(rules, line=(), **vars(chosen)))
+    *_, view = _views(start | {"line": read_line(moves)})
+    print(view, end="\n\n")
     print_message("terminal.odds", reshuffles=reshuffles, confidence=confidence)
     print_table(rows, move="text", win_rate="rate", vegas_ev="money")
 
@@ -121,14 +137,12 @@ def grade(*, chosen: DealOptions, rule_options: RuleOptions, json: Json = False)
 
     The grade comes from the share of a panel of fair bots' attempts that win the deal.
     """
-    from klondike_stats.api.grading import grade_columns
-    from klondike_stats.cli.output import print_json, print_table
+    from klondike_stats.cli.output import deal_name, print_json, print_table
 
-    rules = rule_options.one()
-    graded = ((each, grade_columns(each, rules)) for each in chosen.select(rules))
+    graded = ks.grade.rows(rule_options.one(), **vars(chosen))
     if json:
-        return print_json(each.to_dict() | columns for each, columns in graded)
-    rows = [{"deal": each.name} | columns for each, columns in graded]
+        return print_json(graded)
+    rows = [row | {"deal": deal_name(row)} for row in graded]
     print_table(rows, deal="text", grade="text", share_won="rate", attempts="count")
 
 
@@ -140,9 +154,9 @@ def deal(
     json: Json = False,
 ) -> None:
     """Print deals, or convert a file of them."""
-    from klondike_stats.dealfiles.write import format_deal
-
     if json and format in ("pysol", "digits"):
         raise InputError(f"The {format} format is not JSON. Leave out --json or --format.")
-    for index, each in enumerate(chosen.select(rule_options.one())):
-        print("\n" * (format == "pysol" and index > 0) + format_deal(each, format))
+    for index, each in enumerate(ks.deal.rows(rule_options.one(), **vars(chosen))):
+        if format == "solvitaire" and index == 1:
+            warn("Solvitaire reads only one deal a file. Save each line as a file of its own.")
+        print("\n" * (format == "pysol" and index > 0) + ks.format_deal(each, format))

@@ -1,11 +1,13 @@
 """The commands that play many deals: `simulate`, `compare` and `record`."""
 
 import sys
+from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
 from typer import Argument
 
+import klondike_stats as ks
 from klondike_stats.cli.options import (
     Confidence,
     Deals,
@@ -18,10 +20,8 @@ from klondike_stats.cli.options import (
     WorkOptions,
     option,
 )
+from klondike_stats.errors import harmless
 from klondike_stats.limits import DEFAULT_DEALS, DEFAULT_OUT
-
-if TYPE_CHECKING:
-    from klondike_stats.api.comparing import Comparison
 
 Count = Annotated[int, option("Deals 0 to N-1.", "N")]
 
@@ -48,16 +48,14 @@ def simulate(
 
     Without options, `classic` plays 100,000 deals of draw3. Stored games are not played again.
     """
-    from klondike_stats.api.playing import deal_count, games_jobs, play
     from klondike_stats.cli.output import print_json, print_message, print_table
 
-    jobs = games_jobs(rule_options.one(), policy or "classic", seed, policy_seed)
-    count = deal_count(jobs, deals, precision, confidence, work.runner())
-    rows = play(jobs, count, out, work.runner()).summaries(confidence)
+    rules, seeds = rule_options.one(), {"seed": seed, "policy_seed": policy_seed}
+    options = {**seeds, "precision": precision, "confidence": confidence, "out": out, **vars(work)}
+    rows = ks.simulate(rules, policy or "classic", deals, summary=True, **options).rows(named=True)
     if json:
         return print_json(rows)
-    label = jobs[0].rules.label
-    print_message("terminal.sample", rules=label, deals=count, seed=seed, confidence=confidence)
+    print_message("terminal.sample", **rows[0], confidence=confidence)
     print_table(rows, policy="text", **_SUMMARY, mean_recycles="number", capped="count")
 
 
@@ -80,34 +78,32 @@ def compare(
 
     Give --policy or --rules more than once. Every pair is tested.
     """
-    from klondike_stats.api.comparing import run_comparison, sides_of
     from klondike_stats.cli.output import print_json
 
-    jobs = sides_of(rule_options.several(), policy or "classic", seed, policy_seed or 0)
-    comparison = run_comparison(jobs, deals, confidence, out, work.runner())
+    options = {"seed": seed, "confidence": confidence, "out": out, **vars(work)}
+    sides = rule_options.several(), policy, deals
+    compared = partial(ks.compare, *sides, policy_seed=policy_seed or 0, **options)
+    pairs = compared(report_to=out / "comparison" if plot else None).rows(named=True)
     if json:
-        print_json(comparison.pairs.iter_rows(named=True))
+        print_json(pairs)
     else:
-        _print_comparison(comparison, confidence)
+        _print_comparison(compared(leaderboard=True).rows(named=True), pairs, confidence)
     if plot:
-        from klondike_stats.api.reports import comparison_report
-
-        page = comparison_report(comparison, confidence, out / "comparison")
-        print(f"Leaderboard and forest plot: {page}", file=sys.stderr)
+        print(f"Leaderboard and forest plot: {out / 'comparison' / 'index.html'}", file=sys.stderr)
 
 
-def _print_comparison(comparison: "Comparison", confidence: float) -> None:
+def _print_comparison(
+    board: list[dict[str, Any]], pairs: list[dict[str, Any]], confidence: float
+) -> None:
     from klondike_stats.cli.output import print_message, print_table, print_text
     from klondike_stats.texts.language import language
     from klondike_stats.texts.sentences import conclusion
 
-    board = comparison.leaderboard.rows(named=True)
     sample = {"deals": board[0]["deals"], "seed": board[0]["seed"], "confidence": confidence}
     rule_sets = dict.fromkeys(row["rules"] for row in board)
     print_message("terminal.sample", rules=" and ".join(rule_sets), **sample)
     print_table(board, policy="text", **_SUMMARY)
     print()
-    pairs = comparison.pairs.rows(named=True)
     differences = {"win_rate_diff": "points", "vegas_ev_diff": "money", "score_diff": "number"}
     print_table(pairs, a="text", b="text", **differences, p_adjusted="p")
     for pair in pairs:
@@ -118,11 +114,8 @@ def _print_comparison(comparison: "Comparison", confidence: float) -> None:
                 listed = ", ".join(map(str, numbers))
                 count = pair[f"only_{side}"]
                 print_message("terminal.only", who=pair[side], count=count, examples=listed)
-        if numbers := pair["only_a_deals"] + pair["only_b_deals"]:
-            a, b = comparison.sides[pair["a"]], comparison.sides[pair["b"]]
-            if a.policy_seed == b.policy_seed and (a.rules == b.rules or a.policy is b.policy):
-                command = f"klondike-stats replay {a.flags_with(b)} --deal {numbers[0]}"
-                print(f"See where they part: {command}")
+        if pair["replay"]:
+            print(f"See where they part: {harmless(pair['replay'])}")
 
 
 def record(
@@ -142,13 +135,12 @@ def record(
 
     "I won 22 of 154: is it me or the cards?"
     """
-    from klondike_stats.api import placing
+    from klondike_stats.analysis.intervals import Estimate
     from klondike_stats.cli.output import print_json, print_message, print_table
-    from klondike_stats.stats.intervals import Estimate
 
-    rules, ladder = rule_options.one(), policy or placing.LADDER
-    shared = {"seed": seed, "confidence": confidence, "out": out, **vars(work)}
-    rows = placing.record(wins, games, rules, ladder, deals, **shared).rows(named=True)
+    rules, ladder = rule_options.one(), {"policy": policy} if policy else {}
+    options = {"seed": seed, "confidence": confidence, "out": out, **vars(work), **ladder}
+    rows = ks.record(wins, games, rules, deals=deals, **options).rows(named=True)
     if json:
         return print_json(rows)
     rate = Estimate.of(rows[0], "your_rate")

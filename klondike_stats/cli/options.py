@@ -2,16 +2,12 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated, Any
 
 from typer import Option
 
 from klondike_stats.errors import InputError, shorten
 from klondike_stats.game.rules import PRESETS, Rules
-
-if TYPE_CHECKING:
-    from klondike_stats.api.deals import Selection
-    from klondike_stats.runs.runner import Runner
 
 
 def option(text: str, metavar: str | None = None, *names: str) -> Any:
@@ -68,12 +64,6 @@ class OneDeal:
     pysol_game: Annotated[int | None, option("PySolFC's game with this number.", "K")] = None
     seed: Seed = 0
 
-    def select(self, rules: Rules) -> "Selection":
-        from klondike_stats.api.deals import select
-
-        count = getattr(self, "deals", None)
-        return select(rules, count, self.deal, self.file, self.pysol_game, self.seed)
-
 
 @dataclass
 class DealOptions(OneDeal):
@@ -86,11 +76,6 @@ class WorkOptions:
     scheduler: Annotated[str | None, option("Run on this Dask cluster.", "ADDRESS")] = None
     chunk_size: Annotated[int | None, option("Deals a file. [default: by speed]", "N")] = None
     progress: Progress = True
-
-    def runner(self) -> "Runner":
-        from klondike_stats.runs.runner import Runner
-
-        return Runner(**vars(self))
 
 
 @dataclass

@@ -4,8 +4,10 @@ import json
 import textwrap
 from collections.abc import Callable, Iterable
 
+from klondike_stats.analysis.intervals import Row
+from klondike_stats.errors import harmless
+from klondike_stats.game.deal import Deal
 from klondike_stats.reporting.blocks import Source
-from klondike_stats.stats.intervals import Row
 from klondike_stats.texts.language import language
 
 _WIDTH = 100
@@ -18,8 +20,8 @@ def print_json(rows: Iterable[Row]) -> None:
 
 def print_table(rows: Iterable[Row], /, **columns: str | Callable[[Row], str]) -> None:
     """The columns are given as for a report's table."""
-    header, cells, text_columns = Source({}, language("en")).table(rows, **columns)
-    lines = [[cell.replace("\xa0", " ") for cell in line] for line in (header, *cells)]
+    header, cells, text_columns = Source({}, {}, language("en")).table(rows, **columns)
+    lines = [[harmless(cell).replace("\xa0", " ") for cell in line] for line in (header, *cells)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     for line in lines:
         padded = [
@@ -30,8 +32,12 @@ def print_table(rows: Iterable[Row], /, **columns: str | Callable[[Row], str]) -
 
 
 def print_text(text: str) -> None:
-    print(textwrap.fill(text, _WIDTH, break_on_hyphens=False).replace("\xa0", " "))
+    print(textwrap.fill(harmless(text), _WIDTH, break_on_hyphens=False).replace("\xa0", " "))
 
 
 def print_message(key: str, **values: object) -> None:
     print_text(language("en")(key, **values))
+
+
+def deal_name(row: Row) -> str:
+    return Deal((), (), row["deal"], row.get("id")).name

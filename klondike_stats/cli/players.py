@@ -1,9 +1,13 @@
 """The commands about players and rules: `tune`, `policies` and `rules`."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated
 
+import klondike_stats as ks
 from klondike_stats.cli.options import Jobs, Json, Progress, RuleOptions, option
+from klondike_stats.errors import harmless
+from klondike_stats.textfiles import portable
 
 
 def tune(
@@ -21,28 +25,25 @@ def tune(
     json: Json = False,
 ) -> None:
     """Fit the weights of `expert`, and write a policy file."""
-    from klondike_stats.api import tuning
     from klondike_stats.cli.output import print_json
 
     rules = rule_options.one()
-    path = tuning.tune(
-        rules, goal, deals, out, memory=memory, seed=seed, jobs=jobs, progress=progress
-    )
+    path = ks.tune(rules, goal, deals, out, memory=memory, seed=seed, jobs=jobs, progress=progress)
     if json:
         return print_json([{"policy": str(path), "rules": rules.label}])
-    print(f"Wrote {path}. To measure it, run:")
-    print(f"klondike-stats compare --rules {rules} --policy {path} --policy expert")
+    print(harmless(f"Wrote {path}. To measure it, run:"))
+    sides = f"--policy {portable(path)} --policy expert"
+    print(harmless(f"klondike-stats compare --rules {shlex.quote(rules.label)} {sides}"))
 
 
 def policies(*, json: Json = False) -> None:
     """List the built-in policies and their settings."""
-    from klondike_stats.api.listing import list_policies
     from klondike_stats.cli.output import print_json
     from klondike_stats.policies.builtin import spelled
 
     if json:
-        return print_json(list_policies())
-    for policy in list_policies():
+        return print_json(ks.list_policies())
+    for policy in ks.list_policies():
         print(f"{policy['name']:9}{policy['summary']}")
         for name, setting in policy["settings"].items():
             print(f"{'':11}{name}={spelled(setting['default'])}: {setting['meaning']}")
@@ -50,13 +51,13 @@ def policies(*, json: Json = False) -> None:
 
 def rules(*, json: Json = False) -> None:
     """List the presets."""
-    from klondike_stats.api.listing import list_rules
     from klondike_stats.cli.output import print_json, print_table
 
     if json:
-        return print_json(list_rules())
+        return print_json(ks.list_rules())
     rows = [
-        row | {"rules": row["name"], "passes": row["passes"] or "unlimited"} for row in list_rules()
+        row | {"rules": row["name"], "passes": row["passes"] or "unlimited"}
+        for row in ks.list_rules()
     ]
     counts = dict.fromkeys(("draw", "decks", "jokers"), "count")
     print_table(rows, rules="text", passes="text", **counts, stake="price", card_price="price")

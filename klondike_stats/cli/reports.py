@@ -5,7 +5,9 @@ from typing import Annotated
 
 from typer import Argument
 
+import klondike_stats as ks
 from klondike_stats.cli.options import Json, Out, ReportOptions, WorkOptions, option
+from klondike_stats.errors import harmless
 from klondike_stats.limits import DEFAULT_OUT
 
 
@@ -23,9 +25,7 @@ def study(
 
     The built-in study gives win rates, Vegas value and the cost of draw-3 recycling.
     """
-    from klondike_stats.api import reports
-
-    _announce(reports.study(file, deals, out, seed=seed, **vars(work), **look.arguments()), json)
+    _announce(ks.study(file, deals, out, seed=seed, **vars(work), **look.arguments()), json)
 
 
 def report(
@@ -35,18 +35,15 @@ def report(
     json: Json = False,
 ) -> None:
     """Write the report of stored results, without playing."""
-    from klondike_stats.api import reports
-
-    _announce(reports.report(folder, **look.arguments()), json)
+    _announce(ks.report(folder, **look.arguments()), json)
 
 
 def _announce(page: Path, json: bool) -> None:
     from klondike_stats.cli.output import print_json, print_table
-    from klondike_stats.reporting.summary import Summary
 
     if json:
         return print_json([{"report": str(page)}])
-    if (games := Summary.read(page.parent).tables.get("games")) is not None:
+    if (games := ks.tables(page.parent).get("games")) is not None:
         figures = {"win_rate": "rate", "vegas_ev": "money", "deals": "count"}
         print_table(games.rows(named=True), rules="text", policy="text", **figures)
-    print(f"Report: {page}")
+    print(harmless(f"Report: {page}"))

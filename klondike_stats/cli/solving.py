@@ -1,9 +1,11 @@
 """The solver's commands: `solve` and `export`."""
 
 from collections import Counter
+from collections.abc import Iterable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated, Any
 
+import klondike_stats as ks
 from klondike_stats.cli.options import (
     Confidence,
     DealOptions,
@@ -14,10 +16,7 @@ from klondike_stats.cli.options import (
     WorkOptions,
     option,
 )
-from klondike_stats.limits import DEFAULT_BUDGET, DEFAULT_OUT, confidence_level
-
-if TYPE_CHECKING:
-    from klondike_stats.api.solving import Solved
+from klondike_stats.limits import DEFAULT_BUDGET, DEFAULT_OUT
 
 Budget = Annotated[int, option("The most positions to search in a deal.", "NODES")]
 
@@ -38,43 +37,40 @@ def solve(
 
     With --deals it prints the winnable share, and otherwise each verdict with its line.
     """
-    from klondike_stats.api.solving import solve_selection
     from klondike_stats.cli.output import print_json
 
-    confidence, selection = confidence_level(confidence), chosen.select(rule_options.one())
-    solved = solve_selection(selection, budget, goal, without or (), out, work.runner())
+    summary = chosen.deals is not None and not json  # chosen deals are no sample
+    options = {"budget": budget, "goal": goal, "confidence": confidence, "out": out, **vars(work)}
+    rules, prunings = rule_options.one(), without or ()
+    rows = ks.solve.rows(rules, without=prunings, summary=summary, **vars(chosen), **options)
     if json:
-        print_json(row for _, row in solved.rows())
-    elif chosen.deals is None:  # chosen deals are no sample, so they get no interval
-        _print_verdicts(solved)
+        print_json(rows)
+    elif summary:
+        _print_bracket(next(rows), confidence)
     else:
-        _print_bracket(solved, confidence)
+        _print_verdicts(rows)
 
 
-def _print_verdicts(solved: "Solved") -> None:
-    from klondike_stats.cli.output import print_text
+def _print_verdicts(rows: Iterable[dict[str, Any]]) -> None:
+    from klondike_stats.cli.output import deal_name, print_text
 
     verdicts = Counter[str]()
-    for deal, row in solved.rows():
+    for row in rows:
         verdicts[row["verdict"]] += 1
         cards = ""
         if "cards" in row:
             cards = f"{row['cards']} cards can go up, and at most {row['cards_upper']}; "
-        print(f"{deal.name}: {row['verdict']} ({cards}{row['nodes']:,} nodes)")
+        print(f"{deal_name(row)}: {row['verdict']} ({cards}{row['nodes']:,} nodes)")
         if row["line"]:
             print_text(" ".join(row["line"]))
     if verdicts.total() > 1:
         print(", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.most_common()))
 
 
-def _print_bracket(solved: "Solved", confidence: float) -> None:
+def _print_bracket(row: dict[str, Any], confidence: float) -> None:
     from klondike_stats.cli.output import print_message, print_table
-    from klondike_stats.stats.brackets import bracket_row
 
-    rules, seed = solved.chosen.rules, solved.chosen.seed
-    row = bracket_row(solved.table, rules, confidence)
-    sample = {"rules": rules, "deals": row["deals"], "seed": seed, "confidence": confidence}
-    print_message("terminal.sample", **sample)
+    print_message("terminal.sample", **row, confidence=confidence)
     columns = dict.fromkeys(("winnable", "unwinnable", "undecided"), "count")
     columns |= {"ceiling": "money_bracket", "cut_off": "count"} if "ceiling" in row else {}
     print_table([row], share="rate_bracket", **columns)
@@ -97,8 +93,7 @@ def export(
 
     They are the first deals of the seed that are proved winnable under the rules.
     """
-    from klondike_stats.api.solving import find_winnable
     from klondike_stats.cli.output import print_json
 
-    rules = rule_options.one()
-    print_json(find_winnable(rules, winnable, graded, seed, budget, out, work.runner()))
+    options = {"graded": graded, "seed": seed, "budget": budget, "out": out, **vars(work)}
+    print_json(ks.winnable_deals.rows(rule_options.one(), winnable, **options))

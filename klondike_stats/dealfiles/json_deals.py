@@ -4,6 +4,7 @@ import json
 import math
 import re
 from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 from klondike_stats.dealfiles.spelling import cards_named, words_of
@@ -14,6 +15,7 @@ from klondike_stats.limits import MAX_NESTING
 
 _OPENING = re.compile(r'^[^\S\n]*(?:\{|\[\s*(?:[\[\]{"]|\Z))', re.MULTILINE)
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]')
+_NUMBERED_RANKS = {"1": "A", "11": "J", "12": "Q", "13": "K"}
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
 
 
@@ -21,9 +23,9 @@ def holds_json(text: str) -> bool:
     return _OPENING.search(text) is not None
 
 
-def json_deals(text: str) -> Iterator[tuple[str, Deal]]:
+def json_deals(text: str, skipped: list[int]) -> Iterator[tuple[str, Deal]]:
     """Each deal with its place in the file."""
-    for line, value in _values(text):
+    for line, value in _values(text, skipped):
         if (
             isinstance(value, dict)
             and isinstance(value.get("deals"), list)
@@ -47,20 +49,28 @@ def deal_from_dict(value: object) -> Deal:
     columns, stock = value.get("tableau piles" if solvitaire else "tableau"), value.get("stock")
     if not isinstance(columns, list | tuple):
         raise InputError('"tableau" is missing or not a list. List the columns under that key.')
-    tableau = tuple(_pile(column, f"column {number}") for number, column in enumerate(columns, 1))
-    cards = _pile(stock, "the stock")
+    pile = partial(_pile, numbered_ranks=solvitaire)
+    tableau = tuple(pile(column, f"column {number}") for number, column in enumerate(columns, 1))
+    cards = pile(stock, "the stock")
     return Deal(tableau, cards[::-1] if solvitaire else cards, id=value.get("id"))
 
 
-def _pile(cards: object, name: str) -> tuple[str, ...]:
+def _pile(cards: object, name: str, numbered_ranks: bool) -> tuple[str, ...]:
     if isinstance(cards, str):
         return cards_named(words_of(cards), name)
     if not isinstance(cards, list | tuple):
         raise InputError(f'{name} is missing or not a list. List its cards, as in ["AS", "TH"].')
-    return cards_named(list(cards), name)
+    return cards_named([*map(_with_rank_named, cards)] if numbered_ranks else [*cards], name)
 
 
-def _values(text: str) -> Iterator[tuple[int, Any]]:
+def _with_rank_named(card: object) -> object:
+    """Solvitaire also writes the ace and the court cards as numbers."""
+    if isinstance(card, str) and card[:-1] in _NUMBERED_RANKS:
+        return _NUMBERED_RANKS[card[:-1]] + card[-1]
+    return card
+
+
+def _values(text: str, skipped: list[int]) -> Iterator[tuple[int, Any]]:
     """The top-level values with their line numbers. Comments and titles may stand between them."""
     text = "\n".join("" if is_comment(line) else line for line in text.split("\n"))
     _refuse_deep_nesting(text)
@@ -87,6 +97,7 @@ def _values(text: str) -> Iterator[tuple[int, Any]]:
                     f"line {line}: {shorten(words, 30)} is not a JSON deal. Keep to one format a "
                     "file, and start comments with #."
                 )
+            skipped.append(line)
 
 
 def _skip_blanks(text: str, position: int) -> int:

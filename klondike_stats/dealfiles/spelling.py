@@ -4,8 +4,8 @@ import re
 import unicodedata
 from collections.abc import Iterable
 
+from klondike_stats.engine.cards import CODES
 from klondike_stats.errors import InputError, shorten
-from klondike_stats.game.cards import CODES
 
 _SUIT_SYMBOLS = str.maketrans("♣♧♦♢♥♡♠♤", "CCDDHHSS", "\ufe0e\ufe0f\u200b\u200e\u200f")
 _SEPARATORS = re.compile(r"[\s,;|]+")

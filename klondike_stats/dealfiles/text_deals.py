@@ -5,8 +5,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 
 from klondike_stats.dealfiles.spelling import card_named, cards_named, words_of
+from klondike_stats.engine.cards import RANKS
 from klondike_stats.errors import InputError, shorten
-from klondike_stats.game.cards import RANKS
 from klondike_stats.game.deal import Deal
 from klondike_stats.game.rules import Rules
 
@@ -16,6 +16,8 @@ DIGIT_CARDS = {
 
 _STOCK_LABEL = re.compile(r"\s*(?:talon|stock)\s*:", re.IGNORECASE)
 _COLUMN_LABEL = re.compile(r"\s*(?:column\s*)?([1-9])?\s*:", re.IGNORECASE)
+_OTHER_FORMAT = re.compile(r"\s*(?:(?:game|ran)\s*:\s*\d+\s*$|n[ao]l[ao]t\s*:)", re.IGNORECASE)
+_SUIT_FIRST = re.compile("[CDHS](?:[2-9TJQKA]|10)", re.IGNORECASE)
 _REMARK = re.compile(r"\s(?:#|//).*")
 
 
@@ -25,9 +27,11 @@ def is_comment(line: str) -> bool:
 
 def is_title(line: str) -> bool:
     """Whether a line is prose. What might be part of a deal is not, so that none is skipped."""
-    cards = sum(card_named(word.strip("<>[]\"'")) is not None for word in words_of(line))
-    mostly_cards = cards >= 4 or (cards > 0 and 2 * cards >= len(words_of(line)))
-    return not (mostly_cards or _holds_digits(line) or _STOCK_LABEL.match(line))
+    words = [word.strip("<>[]\"'") for word in words_of(line)]
+    cards = sum(bool(card_named(word) or _SUIT_FIRST.fullmatch(word)) for word in words)
+    mostly_cards = cards >= 4 or (cards > 0 and 2 * cards >= len(words))
+    labelled = _STOCK_LABEL.match(line) or _OTHER_FORMAT.match(line)
+    return not (mostly_cards or _holds_digits(line) or labelled)
 
 
 def row_by_row(columns: int) -> list[tuple[int, int]]:
@@ -35,8 +39,8 @@ def row_by_row(columns: int) -> list[tuple[int, int]]:
     return [(column, depth) for depth in range(columns) for column in range(depth, columns)]
 
 
-def text_deals(text: str, rules: Rules) -> Iterator[tuple[str, Deal]]:
-    """Each deal with its place in the file."""
+def text_deals(text: str, rules: Rules, skipped: list[int]) -> Iterator[tuple[str, Deal]]:
+    """Each deal with its place in the file. The numbers of title lines go to `skipped`."""
     draft = _Draft()
     for number, whole_line in enumerate(text.split("\n"), 1):
         line = _REMARK.sub("", whole_line).strip()
@@ -51,8 +55,15 @@ def text_deals(text: str, rules: Rules) -> Iterator[tuple[str, Deal]]:
         try:
             if _holds_digits(line):
                 yield f"line {number}", _digit_deal(line, rules)
+            elif _OTHER_FORMAT.match(line):
+                raise InputError(
+                    f"{shorten(line, 30)} is a deal in a format that is not read. Write out its "
+                    "cards as PySol text."
+                )
             elif draft.first_line or not is_title(line):
                 draft.add(number, line)
+            else:
+                skipped.append(number)
         except InputError as error:
             raise InputError(f"line {number}: {error}") from None
     if draft.first_line:

@@ -11,7 +11,19 @@ _DIGITS = {card: digits for digits, card in DIGIT_CARDS.items()}
 
 
 def format_deal(deal: Deal, format: str = "json") -> str:
-    """A deal as `json`, `solvitaire`, `pysol` or `digits` text."""
+    """A deal as `json`, `solvitaire`, `pysol` or `digits` text.
+
+    Args:
+        deal: One of those that `ks.deal` returns.
+        format: The name of the format.
+
+    Returns:
+        The text, which `ks.deal(file=...)` reads back.
+
+    Example:
+        >>> len(ks.format_deal(ks.deal()[0], "digits"))
+        156
+    """
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
     has_jokers = any("X1" in pile for pile in (*deal.tableau, deal.stock))

@@ -1,1 +1,1 @@
-"""The game: cards, rules, the shuffle, the table and its moves, and the fair view."""
+"""What Python users hold: rules, deals, cards, moves and the fair view."""

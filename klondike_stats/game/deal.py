@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from klondike_stats.errors import InputError
-from klondike_stats.game.cards import CODES, NAMES, pack
+from klondike_stats.engine.cards import CODES, NAMES, pack
+from klondike_stats.errors import InputError, harmless
 from klondike_stats.game.rules import PRESETS, Rules
 
 
@@ -33,7 +33,8 @@ class Deal:
 
     @property
     def name(self) -> str:
-        return f"Deal {self.number}" + ("" if self.id in (None, self.number) else f" ({self.id})")
+        given = " ".join(harmless(str(self.id)).split("\n"))
+        return f"Deal {self.number}" + ("" if self.id in (None, self.number) else f" ({given})")
 
     def codes(self) -> NDArray[np.int8]:
         return np.array([CODES[name] for name in chain(*self.tableau, self.stock)], np.int8)

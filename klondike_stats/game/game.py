@@ -7,17 +7,18 @@ from typing import Any
 import numpy as np
 
 from klondike_stats.compiled import entry_point, hot_kernel
+from klondike_stats.engine.bits import without_lowest
+from klondike_stats.engine.cardsets import uppermost
+from klondike_stats.engine.finish import all_seen, try_to_finish
+from klondike_stats.engine.legal import MAX_MOVES, Moves, list_moves
+from klondike_stats.engine.loop import Outcome, Outcomes, is_over, record_outcome
+from klondike_stats.engine.moves import NO_MOVE, WASTE, count_of, source_of
+from klondike_stats.engine.play import lay_out, play_into_line
+from klondike_stats.engine.shuffle import Cards
+from klondike_stats.engine.state import State, States, run_length
 from klondike_stats.errors import InputError, shorten
-from klondike_stats.game.bits import without_lowest
-from klondike_stats.game.cardsets import uppermost
-from klondike_stats.game.engine import lay_out, play_move
-from klondike_stats.game.finish import all_seen, try_to_finish
-from klondike_stats.game.legal import MAX_MOVES, Moves, list_moves
-from klondike_stats.game.loop import OUTCOME, Outcomes, is_over, record_outcome
-from klondike_stats.game.moves import NO_MOVE, WASTE, count_of, source_of
+from klondike_stats.game.dealing import new_states
 from klondike_stats.game.rules import Rules
-from klondike_stats.game.shuffle import Cards
-from klondike_stats.game.table import TABLE, Table, Tables, new_tables, run_length
 from klondike_stats.game.view import (
     CARDS,
     CODE_ALONE,
@@ -37,12 +38,12 @@ class Game:
     def __init__(self, rules: Rules, deal: Cards, auto_complete: bool = False) -> None:
         self.rules = rules
         self.line = np.zeros(rules.move_cap, np.int32)
-        self.outcomes = np.zeros(1, OUTCOME)  # as if the game ended now
+        self.outcomes = np.zeros(1, Outcome.DTYPE)  # as if the game ended now
         self.moves: tuple[Move, ...] = ()
         self._deal = deal
         self._auto_complete = auto_complete
-        self._tables = new_tables(rules)
-        self._fields = {name: self._tables[name] for name in TABLE.names or ()}
+        self._states = new_states(rules)
+        self._fields = {name: np.asarray(self._states)[name] for name in State.DTYPE.names or ()}
         self._codes = np.zeros(MAX_MOVES, np.int32)
         self._piles_as_of = -1
         self._advance(NO_MOVE)
@@ -58,16 +59,16 @@ class Game:
             raise InputError(f"Move {self.moves_made + 1}, {shorten(move)}, is illegal. {remedy}")
         self._advance(self._codes.item(self.moves.index(move)) & CODE_ALONE)
 
-    def table(self) -> Tables:
-        """A copy of the table for a kernel, as an array of one."""
-        return self._tables[:1].copy()
+    def state(self) -> State:
+        """The state for a kernel. The next move changes it."""
+        return self._states[0]
 
     def move_codes(self) -> Moves:
         """`moves` for a kernel."""
         return self._codes[: len(self.moves)] & np.int32(CODE_ALONE)
 
     def view(self, rng: Random | None = None, memo: dict[Any, Any] | None = None) -> View:
-        """A copy of the table, which holds no unseen card and no way back to the deal."""
+        """A copy of the state, which holds no unseen card and no way back to the deal."""
         fields = self._fields
         if self._piles_as_of != fields["kept_moves"].item(0):  # draws leave the piles as they are
             self._piles_as_of = fields["kept_moves"].item(0)
@@ -93,7 +94,7 @@ class Game:
 
     def _advance(self, code: int) -> None:
         found = _step(
-            self._tables,
+            self._states,
             self._deal,
             code,
             self._auto_complete,
@@ -132,7 +133,7 @@ def _foundations(*homes: int) -> tuple[Card, ...]:
 
 @entry_point
 def _step(
-    tables: Tables,
+    states: States,
     deal: Cards,
     move: int,
     auto_complete: bool,
@@ -141,24 +142,23 @@ def _step(
     outcomes: Outcomes,
 ) -> int:
     """Play a move, or deal if there is none; then list the moves that follow."""
-    table = tables[0]
+    state = states[0]
     if move == NO_MOVE:
-        lay_out(table, deal)
+        lay_out(state, deal)
     else:
-        line[table.moves] = move
-        play_move(table, deal, move)
-    if auto_complete and all_seen(table):
-        try_to_finish(tables, deal, line)
-    record_outcome(table, outcomes[0])
-    found = 0 if is_over(table) else list_moves(table, moves)
+        play_into_line(state, deal, line, move)
+    if auto_complete and all_seen(state):
+        try_to_finish(states, deal, line)
+    record_outcome(state, outcomes[0])
+    found = 0 if is_over(state) else list_moves(state, moves)
     for index in range(found):
-        moves[index] |= _effects(table, moves[index])
+        moves[index] |= _effects(state, moves[index])
     return found
 
 
 @hot_kernel
-def _effects(table: Table, move: int) -> int:
+def _effects(state: State, move: int) -> int:
     source = source_of(move)
-    if source >= WASTE or count_of(move) < run_length(table, source):
+    if source >= WASTE or count_of(move) < run_length(state, source):
         return 0
-    return TURNS_CARD if table.face_down[source] else EMPTIES_COLUMN
+    return TURNS_CARD if state.face_down[source] else EMPTIES_COLUMN

@@ -1,9 +1,10 @@
 """Rule sets: the presets, their settings, and the label that names each."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, fields
 from typing import Any, Literal
 
-from klondike_stats.errors import InputError, shorten, unknown
+from klondike_stats.errors import InputError, shorten, unknown, warn
 from klondike_stats.limits import MAX_MOVE_CAP, real_number, switch, whole_number
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -54,11 +55,20 @@ class Rules:
     def parse(cls, text: "Rules | str", **settings: Any) -> "Rules":
         """Read a label such as `draw3 --passes 2 --no-take-backs`; `settings` override it."""
         if isinstance(text, Rules):
-            return cls(**vars(text) | settings)
+            return cls(text.preset, **text.overrides | settings)
         if not isinstance(text, str) or not text.split():
             raise unknown("preset", text, PRESETS)
         preset, *words = text.replace("=", " ").split()
-        return cls(preset, **_read_flags(words) | settings)
+        if preset not in PRESETS:
+            raise unknown("preset", preset, PRESETS)
+        return cls.from_dict(PRESETS[preset] | _read_flags(words) | settings)
+
+    @classmethod
+    def from_dict(cls, settings: Mapping[str, Any]) -> "Rules":
+        """The rules whose `vars` these are."""
+        for name in settings.keys() - {field.name for field in fields(cls)}:
+            raise unknown("rule setting", name, vars(cls()))
+        return cls(**settings)
 
     @property
     def preset(self) -> str:
@@ -73,9 +83,13 @@ class Rules:
     @property
     def label(self) -> str:
         """What follows `--rules` to get these rules. Equal rules have equal labels."""
+        return " ".join([self.preset, *(flag(*each) for each in self.overrides.items())])
+
+    @property
+    def overrides(self) -> dict[str, Any]:
+        """The settings that differ from the preset's. The others follow it, as the stake does."""
         usual = vars(Rules(self.preset))
-        flags = [_flag(name, value) for name, value in vars(self).items() if value != usual[name]]
-        return " ".join([self.preset, *flags])
+        return {name: value for name, value in vars(self).items() if value != usual[name]}
 
     @property
     def columns(self) -> int:
@@ -151,11 +165,12 @@ def read_number(word: object) -> object:
     return word
 
 
-def _flag(name: str, value: object) -> str:
-    flag = name.replace("_", "-")
+def flag(name: str, value: object) -> str:
+    """A setting as it is typed."""
+    word = name.replace("_", "-")
     if isinstance(value, bool):
-        return f"--{flag}" if value else f"--no-{flag}"
-    return f"--{flag} {str(value).removesuffix('.0')}"
+        return f"--{word}" if value else f"--no-{word}"
+    return f"--{word} {str(value).removesuffix('.0')}"
 
 
 def _read_flags(words: list[str]) -> dict[str, object]:
@@ -165,6 +180,8 @@ def _read_flags(words: list[str]) -> dict[str, object]:
         name = word.removeprefix("--").replace("-", "_")
         if not word.startswith("--"):
             raise InputError(f"Unexpected {shorten(word)} in the rules. Write `draw3 --passes 2`.")
+        if name in settings or name.removeprefix("no_") in settings:
+            warn(f"The rules give {word} more than once, and only the last counts.")
         if name.removeprefix("no_") in _SWITCHES:
             settings[name.removeprefix("no_")] = not name.startswith("no_")
         else:

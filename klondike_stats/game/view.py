@@ -6,9 +6,9 @@ from itertools import zip_longest
 from random import Random
 from typing import Any, Literal, NamedTuple
 
+from klondike_stats.engine import moves as codes
+from klondike_stats.engine.cards import CODES, NAMES, RANKS, UNSEEN
 from klondike_stats.errors import InputError, shorten
-from klondike_stats.game import moves as codes
-from klondike_stats.game.cards import CODES, NAMES, RANKS, UNSEEN
 from klondike_stats.game.rules import Rules
 
 Place = int | Literal["W", "F"] | None

@@ -5,20 +5,21 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
+from klondike_stats.engine.legal import Moves
+from klondike_stats.engine.loop import Batch, Outcomes
+from klondike_stats.engine.shuffle import Cards
 from klondike_stats.errors import unknown
-from klondike_stats.game.legal import Moves
-from klondike_stats.game.loop import Outcomes
+from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.rules import Rules
-from klondike_stats.game.shuffle import Cards, shuffled
-from klondike_stats.game.table import new_tables
 from klondike_stats.policies.classic import CLASSIC
 from klondike_stats.policies.expert.player import EXPERT
 from klondike_stats.policies.greedy import GREEDY
-from klondike_stats.policies.policy import Policy
+from klondike_stats.policies.policy import BuiltIn, Policy
 from klondike_stats.policies.random import RANDOM
 from klondike_stats.policies.search import SEARCH
 
-BUILT_INS = {policy.name: policy for policy in (RANDOM, GREEDY, CLASSIC, EXPERT, SEARCH)}
+_ALL: list[BuiltIn[Any, Any, Any]] = [RANDOM, GREEDY, CLASSIC, EXPERT, SEARCH]
+BUILT_INS = {policy.name: policy for policy in _ALL}
 
 
 class CompiledPolicy(Policy):
@@ -33,33 +34,32 @@ class CompiledPolicy(Policy):
             raise unknown("policy", name, BUILT_INS, where)
         self.name = name
         self.settings = BUILT_INS[name].checked(settings, where or name)
-        self.argument = self._spelled_out()
+        self.argument = spelled_out(name, self._changed())
         self.label = label or self.argument
-        self.pace = BUILT_INS[name].pace
+        self.pace, self.uses_chance = BUILT_INS[name].pace, BUILT_INS[name].uses_chance
 
     def warm_up(self) -> None:
         self.play(Rules(), shuffled(Rules(), 0, 0, 0), 0, 0)
 
-    def identity(self) -> dict[str, Any]:
+    def identity(self, rules: Rules) -> dict[str, Any]:
         version = BUILT_INS[self.name].version
         settings = {
             name: _digest(value) if isinstance(value, dict) else value
             for name, value in self._changed().items()
         }
-        return {"built_in": self.name, "version": version, "settings": settings}
+        revision = {"revision": 1} if BUILT_INS[self.name].revised(self.settings, rules) else {}
+        return {"built_in": self.name, "version": version, "settings": settings} | revision
 
     def play_into(
         self,
         rules: Rules,
-        policy_seed: int,
-        start: int,
+        batch: Batch,
         deals: Cards,
         outcomes: Outcomes,
         lines: Moves,
     ) -> None:
         built_in = BUILT_INS[self.name]
-        minds = built_in.new_mind(self.settings, rules)
-        built_in.play(new_tables(rules), minds, policy_seed, start, deals, outcomes, lines)
+        built_in.play(batch, *built_in.new_player(self.settings, rules), deals, outcomes, lines)
 
     def _changed(self) -> dict[str, Any]:
         """The settings that are not the defaults, so that adding a setting keeps old run ids."""
@@ -68,9 +68,11 @@ class CompiledPolicy(Policy):
             name: value for name, value in self.settings.items() if value != known[name].default
         }
 
-    def _spelled_out(self) -> str:
-        settings = [f"{name}={spelled(value)}" for name, value in self._changed().items()]
-        return f"{self.name}:{','.join(settings)}" if settings else self.name
+
+def spelled_out(name: str, settings: Mapping[str, Any]) -> str:
+    """A built-in with these settings, as it is written after `--policy`."""
+    pairs = [f"{key}={spelled(value)}" for key, value in settings.items()]
+    return f"{name}:{','.join(pairs)}" if pairs else name
 
 
 def spelled(value: Any) -> str:

@@ -3,28 +3,43 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, Generic
 
 import numpy as np
 
+from klondike_stats.engine.legal import Moves
+from klondike_stats.engine.loop import (
+    Batch,
+    Begin,
+    Choose,
+    GameLoop,
+    Outcome,
+    Outcomes,
+    Remembered,
+    Scratch,
+    Settings,
+    game_loop,
+)
+from klondike_stats.engine.moves import NO_MOVE
+from klondike_stats.engine.shuffle import Cards
+from klondike_stats.engine.state import State
 from klondike_stats.errors import unknown
-from klondike_stats.game.legal import Moves
-from klondike_stats.game.loop import OUTCOME, Outcomes
+from klondike_stats.game.dealing import rulebook
 from klondike_stats.game.rules import Rules
-from klondike_stats.game.shuffle import Cards
-from klondike_stats.game.stream import STREAM
 
 
 class Policy(ABC):
     """A player with its settings fixed. It can be pickled and sent to a worker."""
 
     label: str  # its name in results
-    argument: str  # what follows `--policy` to get it
+    argument: str  # what follows `--policy` to get it; empty if only Python can give it
     pace: float  # roughly its games a second, which sizes its first chunks and its pilot runs
+    uses_chance = True  # whether the policy seed can change its play
     compiled: bool  # compiled policies run in threads, the others in processes
 
     @abstractmethod
-    def identity(self) -> dict[str, Any]:
+    def identity(self, rules: Rules) -> dict[str, Any]:
         """All that decides how it plays, as JSON values."""
 
     @abstractmethod
@@ -35,8 +50,7 @@ class Policy(ABC):
     def play_into(
         self,
         rules: Rules,
-        policy_seed: int,
-        start: int,
+        batch: Batch,
         deals: Cards,
         outcomes: Outcomes,
         lines: Moves,
@@ -44,12 +58,23 @@ class Policy(ABC):
         """Fill `outcomes`, and `lines` if it has a row for each deal."""
 
     def play(
-        self, rules: Rules, deals: Cards, start: int, policy_seed: int, keep_lines: bool = False
+        self,
+        rules: Rules,
+        deals: Cards,
+        start: int,
+        policy_seed: int,
+        keep_lines: bool = False,
+        origin: State | None = None,
+        first_move: int = NO_MOVE,
     ) -> tuple[Outcomes, Moves]:
-        """Play deals that are numbered from `start`."""
-        outcomes = np.zeros(len(deals), OUTCOME)
+        """Play deals that are numbered from `start`, or go on from `origin` in each."""
+        batch = Batch.new(policy_seed=policy_seed, first_number=start, first_move=first_move)
+        batch.states[0].rules = rulebook(rules)
+        if origin is not None:
+            batch.origin, batch.takes_over = origin, True
+        outcomes = np.zeros(len(deals), Outcome.DTYPE)
         lines = np.zeros((len(deals) if keep_lines else 1, rules.move_cap), np.int32)
-        self.play_into(rules, policy_seed, start, deals, outcomes, lines)
+        self.play_into(rules, batch, deals, outcomes, lines)
         return outcomes, lines
 
 
@@ -63,16 +88,24 @@ class Setting:
 
 
 @dataclass(frozen=True)
-class BuiltIn:
+class BuiltIn(Generic[Settings, Remembered, Scratch]):
     """A compiled policy, before its settings are chosen."""
 
     name: str
     summary: str
     version: int  # raise it whenever the play changes, so that old and new results stay apart
     pace: float
-    play: Callable[..., None]
-    new_mind: Callable[[Mapping[str, Any], Rules], Any]
+    begin: Begin[Remembered, Scratch]
+    choose: Choose[Settings, Remembered, Scratch]
+    new_player: Callable[[Mapping[str, Any], Rules], tuple[Settings, Remembered, Scratch]]
     settings: Mapping[str, Setting] = field(default_factory=dict)
+    uses_chance: bool = False
+    # Where its play was changed without a new version, so that all other runs keep their ids.
+    revised: Callable[[Mapping[str, Any], Rules], bool] = lambda settings, rules: False
+
+    @cached_property
+    def play(self) -> GameLoop[Settings, Remembered, Scratch]:
+        return game_loop(self.begin, self.choose)
 
     def checked(self, given: Mapping[str, Any], where: str) -> dict[str, Any]:
         """Every setting, with defaults filled in and bad ones refused."""
@@ -82,8 +115,3 @@ class BuiltIn:
             name: setting.check(f"`{name}` in {where}", given.get(name, setting.default))
             for name, setting in self.settings.items()
         }
-
-
-def blank_mind(*fields: Any) -> Any:
-    """An array of one mind with these fields."""
-    return np.zeros(1, np.dtype([("stream", STREAM), *fields], align=True))

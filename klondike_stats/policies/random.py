@@ -5,41 +5,49 @@ from typing import Any
 
 import numpy as np
 
-from klondike_stats.compiled import entry_point, hot_kernel
-from klondike_stats.game.cardsets import JOKERS
-from klondike_stats.game.legal import MAX_MOVES, Moves, list_moves
-from klondike_stats.game.loop import Mind, Outcomes, play_deals
-from klondike_stats.game.moves import FOUNDATION, RECYCLE, WASTE, count_of, source_of, target_of
+from klondike_stats.compiled import Nothing, Record, hot_kernel, inline
+from klondike_stats.engine.cardsets import JOKERS
+from klondike_stats.engine.legal import MAX_MOVES, Moves, list_moves
+from klondike_stats.engine.loop import Memory
+from klondike_stats.engine.moves import FOUNDATION, RECYCLE, WASTE, count_of, source_of, target_of
+from klondike_stats.engine.state import State, run_length
+from klondike_stats.engine.stream import below
 from klondike_stats.game.rules import Rules
-from klondike_stats.game.shuffle import Cards
-from klondike_stats.game.stream import below
-from klondike_stats.game.table import Table, Tables, run_length
-from klondike_stats.policies.policy import BuiltIn, blank_mind
+from klondike_stats.policies.policy import BuiltIn
 from klondike_stats.policies.steps import turn_unless_idle
 
 
+class RandomScratch(Record):
+    moves: Moves = inline(np.int32, MAX_MOVES)
+
+
 @hot_kernel
-def choose(table: Table, mind: Mind) -> int:
+def begin(memory: Memory, scratch: RandomScratch) -> None:
+    """It remembers nothing."""
+
+
+@hot_kernel
+def choose(state: State, settings: Nothing, memory: Memory, scratch: RandomScratch) -> int:
     found = 0
-    if _may_progress(table):
-        for index in range(list_moves(table, mind.moves)):
-            mind.moves[found] = mind.moves[index]
-            found += _makes_progress(table, mind.moves[index])
+    if _may_progress(state):
+        for index in range(list_moves(state, scratch.moves)):
+            scratch.moves[found] = scratch.moves[index]
+            found += _makes_progress(state, scratch.moves[index])
     if found == 0:
-        return turn_unless_idle(table)
-    return int(mind.moves[below(mind.stream, found)] + 0)
+        return turn_unless_idle(state)
+    return int(scratch.moves[below(memory.stream, found)])
 
 
 @hot_kernel
-def _may_progress(table: Table) -> bool:
+def _may_progress(state: State) -> bool:
     """A quick test that spares most draws the listing of every legal move."""
-    onto_column = (table.leads | table.waste_top) & table.fitting
-    up = (table.tops | table.waste_top) & table.wanted
-    return bool(onto_column | up | (table.face_up | table.waste_top) & JOKERS)
+    onto_column = (state.leads | state.waste_top) & state.fitting
+    up = (state.tops | state.waste_top) & state.wanted
+    return bool(onto_column | up | (state.face_up | state.waste_top) & JOKERS)
 
 
 @hot_kernel
-def _makes_progress(table: Table, move: int) -> bool:
+def _makes_progress(state: State, move: int) -> bool:
     """It turns a card, empties a column, plays the waste card or goes to a foundation."""
     source, target = source_of(move), target_of(move)
     if source >= WASTE:
@@ -47,25 +55,12 @@ def _makes_progress(table: Table, move: int) -> bool:
     if target == FOUNDATION:
         return True
     # A whole column that moves to an empty one frees nothing, and could move back for ever.
-    frees_something = table.face_down[source] > 0 or table.height[target] > 0
-    return bool(count_of(move) == run_length(table, source) and frees_something)
+    frees_something = state.face_down[source] > 0 or state.height[target] > 0
+    return bool(count_of(move) == run_length(state, source) and frees_something)
 
 
-@entry_point
-def _play(
-    tables: Tables,
-    minds: Any,
-    policy_seed: int,
-    start: int,
-    deals: Cards,
-    outcomes: Outcomes,
-    lines: Moves,
-) -> None:
-    play_deals(choose, tables, minds[0], policy_seed, start, deals, outcomes, lines)
-
-
-def _new_mind(settings: Mapping[str, Any], rules: Rules) -> Any:
-    return blank_mind(("moves", np.int32, MAX_MOVES))
+def _new_player(settings: Mapping[str, Any], rules: Rules) -> tuple[Nothing, Memory, RandomScratch]:
+    return Nothing.new(), Memory.new(), RandomScratch.new()
 
 
 RANDOM = BuiltIn(
@@ -73,6 +68,8 @@ RANDOM = BuiltIn(
     summary="Any move that makes progress, at random.",
     version=1,
     pace=100_000,
-    play=_play,
-    new_mind=_new_mind,
+    uses_chance=True,
+    begin=begin,
+    choose=choose,
+    new_player=_new_player,
 )

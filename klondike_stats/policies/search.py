@@ -11,123 +11,150 @@ from typing import Any
 
 import numpy as np
 
-from klondike_stats.compiled import entry_point, hot_kernel, kernel
-from klondike_stats.game.bits import lowest, only, size, without_lowest
-from klondike_stats.game.guess import GUESS, reshuffle, start_guess
-from klondike_stats.game.legal import Moves
-from klondike_stats.game.loop import Mind, Outcomes, play_deals
+from klondike_stats.compiled import Array, Grid, Record, hot_kernel, inline, kernel
+from klondike_stats.engine.bits import lowest, only, size, without_lowest
+from klondike_stats.engine.determinization import Determinization, gather_unseen, reshuffle
+from klondike_stats.engine.legal import Moves
+from klondike_stats.engine.state import State, States
 from klondike_stats.game.rules import Rules
-from klondike_stats.game.shuffle import Cards
-from klondike_stats.game.table import TABLE, Table, Tables
 from klondike_stats.limits import MAX_MOVE_CAP, MAX_ROLL_OUTS, whole_number
-from klondike_stats.policies.expert.choice import start_afresh, weigh_plans
+from klondike_stats.policies.expert.choice import weigh_plans
+from klondike_stats.policies.expert.network import UNIT
 from klondike_stats.policies.expert.plans import (
-    PLAN,
     STOP,
     adopt,
+    drop_plan,
     list_plans,
     next_step,
     obvious_move,
 )
-from klondike_stats.policies.expert.player import WEIGHT_SETTINGS, expert_mind
-from klondike_stats.policies.expert.playout import play_out, reward
-from klondike_stats.policies.expert.weighing import UNIT
+from klondike_stats.policies.expert.player import WEIGHT_SETTINGS, could_shuttle_jokers, new_expert
+from klondike_stats.policies.expert.recall import forget
+from klondike_stats.policies.expert.records import ExpertMemory, ExpertScratch, ExpertSettings, Plan
+from klondike_stats.policies.expert.rollout import reward, roll_out
 from klondike_stats.policies.policy import BuiltIn, Setting
 
-_SHORTLIST = 8  # the plans that are tried: those with the most merit
+_SHORTLIST = 8  # the plans that are tried: those with the highest logits
 _ROUND = 8  # reshuffles between one look at the standings and the next
 _OPINION = 24.0  # the reshuffles that `expert`'s opinion is worth
-_GAIN_A_UNIT = 0.01  # the reward that a unit of merit is taken to stand for
+_GAIN_A_UNIT = 0.01  # the reward that a unit of logit is taken to stand for
 _DOUBT = 1.6  # standard errors
-_HINTS = 0.2
+_SHAPING = 0.2  # see `reward`
 
-_TRIAL = [
-    ("budget", np.int64),
-    ("shortlist", PLAN, _SHORTLIST),
-    ("sums", np.float64, _SHORTLIST),  # of rewards, with the opinion's share
-    ("rewards", np.float64, _SHORTLIST),  # on the latest reshuffle
-    ("squares", np.float64, (_SHORTLIST, _SHORTLIST)),  # summed squared differences, by pair
-    ("guess", GUESS),
-    ("tables", TABLE, 2),
-    ("line", np.int32, MAX_MOVE_CAP),
-]
+
+class SearchSettings(Record):
+    expert: ExpertSettings
+    budget: int
+
+
+class SearchScratch(Record):
+    expert: ExpertScratch
+    memory: ExpertMemory  # of the player in a roll-out
+    shortlist: Array[Plan] = inline(Plan, _SHORTLIST)
+    sums: Array[float] = inline(np.float64, _SHORTLIST)  # of rewards, with the opinion's share
+    rewards: Array[float] = inline(np.float64, _SHORTLIST)  # on the latest reshuffle
+    squares: Grid[float] = inline(np.float64, _SHORTLIST, _SHORTLIST)  # of differences, by pair
+    sample: Determinization
+    states: States = inline(State, 2)
+    line: Moves = inline(np.int32, MAX_MOVE_CAP)
+
+
+@hot_kernel
+def begin(memory: ExpertMemory, scratch: SearchScratch) -> None:
+    drop_plan(memory)
+    forget(scratch.expert.recall)
 
 
 @kernel
-def choose(table: Table, mind: Mind) -> int:
-    if table.moves == 0:
-        start_afresh(mind)
-    move = obvious_move(table, mind)
+def choose(
+    state: State, settings: SearchSettings, memory: ExpertMemory, scratch: SearchScratch
+) -> int:
+    move = obvious_move(state, settings.expert, memory)
     if move:
         return move
-    if list_plans(table, mind) == 1:
-        adopt(mind, mind.plans[0])
+    if list_plans(state, settings.expert, memory, scratch.expert) == 1:
+        adopt(settings.expert, memory, scratch.expert.plans[0])
     else:
-        joker_moves = mind.joker_moves
-        best = _best_by_trial(table, mind, _draw_up_shortlist(table, mind))
-        mind.joker_moves = joker_moves
-        adopt(mind, mind.shortlist[best])
-    return next_step(table, mind)
+        live = _draw_up_shortlist(state, settings, scratch)
+        adopt(
+            settings.expert,
+            memory,
+            scratch.shortlist[_best_by_trial(state, settings, memory, scratch, live)],
+        )
+    return next_step(state, memory)
 
 
 @kernel
-def _draw_up_shortlist(table: Table, mind: Mind) -> int:
-    """Copy the best plans, most merit first, and return the set of their places."""
-    most = mind.merits[weigh_plans(table, mind)]
-    listed = min(mind.count, _SHORTLIST)
+def _draw_up_shortlist(state: State, settings: SearchSettings, scratch: SearchScratch) -> int:
+    """Copy the best plans, highest logit first, and return the set of their places."""
+    expert = scratch.expert
+    most = expert.logits[weigh_plans(state, settings.expert, expert)]
+    listed = min(expert.count, _SHORTLIST)
     for place in range(listed):
         best = 0
-        for index in range(mind.count):
-            best = index if mind.merits[index] > mind.merits[best] else best
-        mind.shortlist[place] = mind.plans[best]
-        behind = (most - mind.merits[best]) / UNIT
-        mind.sums[place] = -_OPINION * _GAIN_A_UNIT * math.sqrt(behind)
-        mind.merits[best] = -(1 << 62)
+        for index in range(expert.count):
+            best = index if expert.logits[index] > expert.logits[best] else best
+        scratch.shortlist[place] = expert.plans[best]
+        behind = (most - expert.logits[best]) / UNIT
+        scratch.sums[place] = -_OPINION * _GAIN_A_UNIT * math.sqrt(behind)
+        expert.logits[best] = -(1 << 62)
         for other in range(listed):
-            mind.squares[place, other] = 0.0
+            scratch.squares[place, other] = 0.0
     return only(listed) - 1
 
 
 @kernel
-def _best_by_trial(table: Table, mind: Mind, live: int) -> int:
-    start_guess(mind.guess, table)
-    joker_moves, spent, reshuffles, leader = mind.joker_moves, 0, 0, 0
-    while without_lowest(live) and spent + size(live) <= mind.budget:
-        reshuffle(mind.guess, mind.stream)
-        _try_each(table, mind, live, joker_moves)
+def _best_by_trial(
+    state: State, settings: SearchSettings, memory: ExpertMemory, scratch: SearchScratch, live: int
+) -> int:
+    gather_unseen(scratch.sample, state)
+    spent = reshuffles = leader = 0
+    while without_lowest(live) and spent + size(live) <= settings.budget:
+        reshuffle(scratch.sample, memory.stream)
+        _try_each(state, settings, memory, scratch, live)
         spent += size(live)
         reshuffles += 1
-        if mind.guess.count <= 1:  # nothing is in doubt, so one trial is exact
-            return _leader(mind.rewards, live)
-        leader = _leader(mind.sums, live)
+        if scratch.sample.count <= 1:  # nothing is in doubt, so one trial is exact
+            return _leader(scratch.rewards, live)
+        leader = _leader(scratch.sums, live)
         if reshuffles % _ROUND == 0:
-            live = _contenders(mind, live, leader, reshuffles)
+            live = _contenders(settings, scratch, live, leader, reshuffles)
     return leader
 
 
 @kernel
-def _try_each(table: Table, mind: Mind, live: int, joker_moves: int) -> None:
+def _try_each(
+    state: State, settings: SearchSettings, memory: ExpertMemory, scratch: SearchScratch, live: int
+) -> None:
     for place in range(_SHORTLIST):
         if live & only(place):
-            mind.tables[0] = table
-            mind.joker_moves = joker_moves
-            adopt(mind, mind.shortlist[place])
-            if mind.shortlist[place].kind != STOP:
-                play_out(mind.tables, mind, mind.guess.deal[: _deal_size(table)], mind.line)
-            mind.rewards[place] = reward(mind.tables[0], mind.goal, _HINTS)
-            mind.sums[place] += mind.rewards[place]
+            scratch.states[0] = state
+            scratch.memory.joker_moves = memory.joker_moves
+            adopt(settings.expert, scratch.memory, scratch.shortlist[place])
+            if scratch.shortlist[place].kind != STOP:
+                deal = scratch.sample.deal[: _deal_size(state)]
+                roll_out(
+                    scratch.states,
+                    settings.expert,
+                    scratch.memory,
+                    scratch.expert,
+                    deal,
+                    scratch.line,
+                )
+            scratch.rewards[place] = reward(scratch.states[0], settings.expert.goal, _SHAPING)
+            scratch.sums[place] += scratch.rewards[place]
     for place in range(_SHORTLIST):
         for other in range(_SHORTLIST):
-            mind.squares[place, other] += (mind.rewards[place] - mind.rewards[other]) ** 2
+            scratch.squares[place, other] += (scratch.rewards[place] - scratch.rewards[other]) ** 2
 
 
 @hot_kernel
-def _deal_size(table: Table) -> int:
-    return int(table.rules.cards_to_win + table.rules.jokers)
+def _deal_size(state: State) -> int:
+    return state.rules.cards_to_win + state.rules.jokers
 
 
 @hot_kernel
-def _leader(values: Any, live: int) -> int:
+def _leader(values: Array[float], live: int) -> int:
     best = lowest(live)
     for place in range(_SHORTLIST):
         best = place if live & only(place) and values[place] > values[best] else best
@@ -135,34 +162,25 @@ def _leader(values: Any, live: int) -> int:
 
 
 @hot_kernel
-def _contenders(mind: Mind, live: int, leader: int, reshuffles: int) -> int:
+def _contenders(
+    settings: SearchSettings, scratch: SearchScratch, live: int, leader: int, reshuffles: int
+) -> int:
     # A larger budget is spent on finer differences. The 0.5 allows for one that has not shown yet.
-    too_small_to_matter = 0.2 / math.sqrt(mind.budget) * (reshuffles + _OPINION)
+    too_small_to_matter = 0.2 / math.sqrt(settings.budget) * (reshuffles + _OPINION)
     for place in range(_SHORTLIST):
-        behind = mind.sums[leader] - mind.sums[place]
-        doubt = _DOUBT * math.sqrt(mind.squares[leader, place] + 0.5)
+        behind = scratch.sums[leader] - scratch.sums[place]
+        doubt = _DOUBT * math.sqrt(scratch.squares[leader, place] + 0.5)
         if place != leader and doubt - behind < too_small_to_matter:
             live &= ~only(place)
     return live
 
 
-@entry_point
-def _play(
-    tables: Tables,
-    minds: Any,
-    policy_seed: int,
-    start: int,
-    deals: Cards,
-    outcomes: Outcomes,
-    lines: Moves,
-) -> None:
-    play_deals(choose, tables, minds[0], policy_seed, start, deals, outcomes, lines)
-
-
-def _new_mind(settings: Mapping[str, Any], rules: Rules) -> Any:
-    minds = expert_mind(settings, rules, *_TRIAL)
-    minds["budget"] = default_budget(rules) if settings["budget"] == "auto" else settings["budget"]
-    return minds
+def _new_player(
+    settings: Mapping[str, Any], rules: Rules
+) -> tuple[SearchSettings, ExpertMemory, SearchScratch]:
+    expert, memory, _ = new_expert(settings, rules)
+    budget = default_budget(rules) if settings["budget"] == "auto" else settings["budget"]
+    return SearchSettings.new(expert=expert, budget=budget), memory, SearchScratch.new()
 
 
 def default_budget(rules: Rules) -> int:
@@ -179,8 +197,11 @@ SEARCH = BuiltIn(
     summary="Tries expert's plans on reshuffles of the unseen cards. Fair, and slow.",
     version=1,
     pace=3,
-    play=_play,
-    new_mind=_new_mind,
+    uses_chance=True,
+    revised=could_shuttle_jokers,
+    begin=begin,
+    choose=choose,
+    new_player=_new_player,
     settings={
         "budget": Setting(
             "auto",

@@ -1,55 +1,55 @@
 """Moves that more than one policy makes in the same way."""
 
 from klondike_stats.compiled import hot_kernel
-from klondike_stats.game.bits import lowest, only, without_lowest
-from klondike_stats.game.legal import turn_stock
-from klondike_stats.game.moves import DRAW, NO_MOVE, move_of
-from klondike_stats.game.table import Table, card_at, columns_holding, natural_targets
+from klondike_stats.engine.bits import lowest, only, without_lowest
+from klondike_stats.engine.legal import turn_stock
+from klondike_stats.engine.moves import DRAW, NO_MOVE, move_of
+from klondike_stats.engine.state import State, card_at, columns_holding, natural_targets
 
 
 @hot_kernel
-def turn_unless_idle(table: Table) -> int:
+def turn_unless_idle(state: State) -> int:
     """Draw, or recycle if a card moved in this pass. Another idle pass would change nothing."""
-    if table.stock:
+    if state.stock:
         return DRAW
-    return turn_stock(table) if table.moved_this_pass else NO_MOVE
+    return turn_stock(state) if state.moved_this_pass else NO_MOVE
 
 
 @hot_kernel
-def move_from(table: Table, source: int, depth: int, targets: int) -> int:
+def move_from(state: State, source: int, depth: int, targets: int) -> int:
     """Move a column from this depth up to the leftmost of the other target columns, if any."""
     targets &= ~only(source)
     if targets == 0:
         return NO_MOVE
-    count = table.height[source] - depth
-    return move_of(card_at(table, source, depth), source, lowest(targets), count)
+    count = state.height[source] - depth
+    return move_of(card_at(state, source, depth), source, lowest(targets), count)
 
 
 @hot_kernel
-def natural_move_from(table: Table, source: int, depth: int) -> int:
+def natural_move_from(state: State, source: int, depth: int) -> int:
     """The same, to the leftmost column that takes it without the help of a joker."""
-    return move_from(table, source, depth, natural_targets(table, card_at(table, source, depth)))
+    return move_from(state, source, depth, natural_targets(state, card_at(state, source, depth)))
 
 
 @hot_kernel
-def deepest(table: Table, columns: int) -> int:
+def deepest(state: State, columns: int) -> int:
     """Of these columns, the one with the most face-down cards; the rightmost on ties."""
     best = lowest(columns)
     columns = without_lowest(columns)
     while columns:
         column = lowest(columns)
-        best = column if table.face_down[column] >= table.face_down[best] else best
+        best = column if state.face_down[column] >= state.face_down[best] else best
         columns = without_lowest(columns)
     return best
 
 
 @hot_kernel
-def move_whole_run(table: Table) -> int:
+def move_whole_run(state: State) -> int:
     """Move all the face-up cards of the deepest column whose run fits elsewhere."""
-    sources = columns_holding(table.lead, table.fitting)
+    sources = columns_holding(state.lead, state.fitting)
     while sources:
-        source = deepest(table, sources)
-        move = natural_move_from(table, source, table.face_down[source] + 0)
+        source = deepest(state, sources)
+        move = natural_move_from(state, source, state.face_down[source])
         if move:
             return move
         sources ^= only(source)  # a run that holds a joker can fit its own top card

@@ -1,12 +1,13 @@
 """What a page is made of. All text in a block is plain text, which the writers escape."""
 
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
-from klondike_stats.stats.intervals import Estimate, Row
+from klondike_stats.analysis.intervals import Estimate, Row
+from klondike_stats.analysis.results import Results
 from klondike_stats.texts.language import Language
 
 if TYPE_CHECKING:  # tables are also printed in the terminal, which need not wait for matplotlib
@@ -43,14 +44,17 @@ Block = Heading | Paragraph | Command | Table | Plot
 
 
 @dataclass(frozen=True)
-class Source:
+class Source(Results):
     """The summary tables and the language that a section is written from."""
 
-    tables: Mapping[str, pl.DataFrame]
     say: Language
 
     def text(self, key: str, **values: object) -> Paragraph:
         return Paragraph(self.say(key, **values))
+
+    def word(self, key: str) -> Callable[[Row], str]:
+        """For a table: a column whose values are keys of the catalogue's words."""
+        return lambda row: self.say(f"word.{row[key]}")
 
     def heading(self, key: str, level: int = 2) -> Heading:
         return Heading(self.say(key), level)

@@ -1,9 +1,11 @@
 """Writing a report's files, and no file that is not ours."""
 
 import json
+from collections.abc import Collection
 from pathlib import Path, PurePosixPath
 
 from klondike_stats.errors import InputError
+from klondike_stats.reporting.idle import warn_of_idle_layout
 from klondike_stats.reporting.markdown import to_markdown
 from klondike_stats.reporting.page import compose
 from klondike_stats.reporting.summary import ABOUT, Summary
@@ -14,9 +16,12 @@ from klondike_stats.texts.language import Language
 _LEDGER = ".klondike-stats-files.json"
 
 
-def write_report(summary: Summary, say: Language, folder: Path) -> Path:
-    """Replace the folder's report, and return its page."""
+def write_report(
+    summary: Summary, say: Language, folder: Path, given: Collection[str] = ()
+) -> Path:
+    """Replace the folder's report, and return its page. `given` is what the user set of it."""
     items, files = compose(summary, say)
+    warn_of_idle_layout(summary, say, items, given)
     files |= summary.files()
     files["README.md"] = to_markdown(items).encode()
     files["index.html"] = to_html(items, say.code, summary.layout.theme).encode()

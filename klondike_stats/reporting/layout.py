@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 
 from klondike_stats.charts import CHARTS, Style
-from klondike_stats.errors import InputError, shorten, unknown
+from klondike_stats.errors import InputError, is_one_line, shorten, unknown
 from klondike_stats.limits import confidence_level, real_number
 from klondike_stats.reporting.sections import SECTIONS, USUAL_SECTIONS
 
@@ -57,6 +57,4 @@ def worded(wording: Wording, code: str) -> str:
     text = (
         wording if isinstance(wording, str) else wording.get(code, next(iter(wording.values()), ""))
     )
-    return "".join(
-        letter if letter.isprintable() or letter in "\xa0\u200d" else " " for letter in text
-    )
+    return "".join(letter if is_one_line(f"{letter}.") else " " for letter in text)

@@ -43,7 +43,7 @@ def compose(summary: Summary, say: Language) -> tuple[list[Item], dict[str, byte
 
 
 def _blocks(summary: Summary, say: Language) -> Iterator[Block]:
-    source, layout = Source(summary.tables, say), summary.layout
+    source, layout = Source(summary.tables, summary.identities, say), summary.layout
     yield Heading(worded(layout.title, say.code) or say("page.title"), 1)
     yield source.text(
         "page.made_by" if summary.minutes else "page.made_quickly_by", minutes=summary.minutes
@@ -62,7 +62,7 @@ def _blocks(summary: Summary, say: Language) -> Iterator[Block]:
 
 
 def _command(summary: Summary, say: Language) -> str:
-    return summary.command + f" --lang {say.code}" * (say.code != "en")
+    return summary.command + f" --lang {say.argument}" * (say.argument != "en")
 
 
 def _seeds(summary: Summary) -> list[int]:

@@ -2,15 +2,15 @@
 
 import json
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import polars as pl
 
 from klondike_stats.errors import warn
 from klondike_stats.game.rules import Rules
+from klondike_stats.runs.identity import Player
 from klondike_stats.runs.manifest import Run
 from klondike_stats.runs.store import Store
 
@@ -19,23 +19,32 @@ BLOCK = 1_000_000  # deals paired at a time, which bounds the memory of a join
 
 @dataclass(frozen=True)
 class Cell:
-    """Deals 0 to `deals` - 1 of one run. Cells with the same `name` are the same player."""
+    """Deals 0 to `deals` - 1 of one run. `name` is only for display."""
 
     store: Store
     run: Run
     deals: int
     name: str
 
-    @cached_property
+    @property
     def rules(self) -> Rules:
-        return Rules.parse(self.run.spec["rules"])
+        return self.run.rules
+
+    @property
+    def player(self) -> Player:
+        return self.run.identity.player
+
+    @property
+    def behaviour(self) -> str:
+        """Equal for cells that the same player played with the same random stream."""
+        return f"{_behaviour(self.run)} {self.run.spec.get('policy_seed')}"
 
     @property
     def seed(self) -> int:
         return int(self.run.spec["seed"])
 
     @property
-    def identity(self) -> dict[str, Any]:
+    def naming(self) -> dict[str, Any]:
         """The columns that name its rows in a summary table."""
         names = {"rules": self.rules.label, "policy": self.name}
         return {"run": self.run.id, **names, "seed": self.seed}
@@ -56,18 +65,17 @@ def cells_of(store: Store, wanted: list[tuple[str, int]]) -> list[Cell]:
     runs = [store.runs[run] for run, _ in wanted]
     behaviours, policy_seeds = defaultdict(set), defaultdict(set)
     for run in runs:
-        behaviours[_label(run), run.spec["rules"], run.spec.get("goal")].add(_behaviour(run))
-        policy_seeds[_label(run)].add(run.spec.get("policy_seed"))
+        behaviours[run.name, run.rules, run.spec.get("goal")].add(_whole(run))
+        policy_seeds[run.name].add(run.spec.get("policy_seed"))
     edited = {label for (label, _, _), versions in behaviours.items() if len(versions) > 1}
-    several_seeds = len({run.spec["seed"] for run in runs}) > 1
 
     def name(run: Run) -> str:
-        label = _label(run)
-        first_of_its_kind = min(other.id for other in runs if _behaviour(other) == _behaviour(run))
+        label = run.name
+        first_of_its_kind = min(other.id for other in runs if _whole(other) == _whole(run))
         return (
             label
             + f" [{first_of_its_kind[:7]}]" * (label in edited)
-            + f" --seed {run.spec['seed']}" * several_seeds
+            + f" --seed {run.spec['seed']}" * (run.identity.seed != runs[0].identity.seed)
             + f" --policy-seed {run.spec.get('policy_seed')}" * (len(policy_seeds[label]) > 1)
         )
 
@@ -76,27 +84,30 @@ def cells_of(store: Store, wanted: list[tuple[str, int]]) -> list[Cell]:
     ]
 
 
-def complete_cells(store: Store) -> list[Cell]:
+def complete_cells(store: Store, first: Sequence[str] = ()) -> list[Cell]:
     """Every seeded run as far as it is complete. A damaged chunk is an error, not a gap."""
     wanted = []
-    for run in store.runs.values():
+    for run in (store.runs[name] for name in dict.fromkeys([*first, *store.runs])):
         if run.spec["seed"] is None or run.deals == 0:  # single deals and files are no sample
             continue
         store.verify(run)
         if run.complete() < run.deals:
             warn(
-                f"{_label(run)} under {run.spec['rules']} is unfinished: only its first "
-                f"{run.complete():,} of {run.deals:,} deals are read. To go on, run: "
-                f"klondike-stats {run.command} --deals {run.deals}"
+                f"{run.name} under {run.rules} is unfinished: only its first "
+                f"{run.complete():,} of {run.deals:,} deals are read. {store.remedy(run)}"
             )
         if run.complete():
             wanted.append((run.id, run.complete()))
     return cells_of(store, wanted)
 
 
-def _label(run: Run) -> str:
-    return str(run.spec.get("policy", "solver"))
-
-
 def _behaviour(run: Run) -> str:
+    """Less the revision, which is the same player under other rules."""
+    player = {
+        key: value for key, value in run.spec.get("behaviour", {}).items() if key != "revision"
+    }
+    return json.dumps([player, run.spec.get("solver"), run.spec.get("without")])
+
+
+def _whole(run: Run) -> str:
     return json.dumps([run.spec.get(key) for key in ("behaviour", "solver", "without")])

@@ -1,24 +1,30 @@
-"""Running tasks on a Dask cluster, through joblib's Dask backend."""
+"""Running tasks on a Dask cluster."""
 
 import logging
 import pickle
+import queue
+import sys
 import time
-from collections.abc import Callable, Generator, Iterable, Iterator
+from collections.abc import Generator, Iterable, Iterator
 from contextlib import contextmanager, suppress
-from typing import Any
+from functools import partial
+from itertools import islice
+from typing import Any, cast
 
 import cloudpickle
-from joblib import Parallel, delayed, parallel_config
 
 from klondike_stats.errors import InputError, KlondikeError
 from klondike_stats.runs.job import Job
 from klondike_stats.runs.tasks import Done, Task
-from klondike_stats.runs.workers import DISPATCH, in_background
+from klondike_stats.runs.watch import Watch, fatal_deal
+from klondike_stats.runs.workers import in_background
+from klondike_stats.version import __version__, engine_fingerprint
 
 _SECONDS_TO_CONNECT = 5
 _SECONDS_WITHOUT_WORKERS = 10
-_MISMATCH = "A worker has klondike-stats version"
 _RESUME = "Finished chunks are kept; run the same command again to resume."
+# Sent as text, with the task as bytes: a scheduler needs neither our package nor our Python.
+_WORK = "__import__('klondike_stats.runs.cluster', fromlist=['work']).work(versions, task)"
 
 
 @contextmanager
@@ -49,10 +55,6 @@ def connect(address: str) -> Iterator["ClusterWorkers"]:
         ) from error
     try:
         yield ClusterWorkers(client, address)
-    except RuntimeError as error:  # a worker without the package cannot raise one of our errors
-        if str(error).startswith(_MISMATCH):
-            raise InputError(str(error)) from None
-        raise
     finally:
         with suppress(OSError):
             client.close(timeout=1)
@@ -61,59 +63,70 @@ def connect(address: str) -> Iterator["ClusterWorkers"]:
 class ClusterWorkers:
     def __init__(self, client: Any, address: str) -> None:
         self._client, self._address = client, address
-        self._failure: BaseException | None = None
         self._workers_seen_at = time.monotonic()
         while not (count := self._check()):
             time.sleep(0.2)
         self.count = count
 
     def prepare(self, jobs: list[Job]) -> None:
-        self._client.run(_version_check())
+        self._check_versions()
 
     def run(self, tasks: Iterable[Task], in_threads: bool) -> Generator[Done, None, None]:
         self._workers_seen_at = time.monotonic()
-        yield from in_background(self._results(tasks), self._check)
+        waiting, running = iter(tasks), dict[Any, Task]()
+        finished: queue.Queue[Any] = queue.Queue()
+        while True:
+            for task in islice(waiting, max(0, 2 * self.count - len(running))):
+                future = self._submit(_WORK, versions=versions(), task=cloudpickle.dumps(task))
+                running[future] = task
+                future.add_done_callback(finished.put)
+            if not running:
+                return
+            try:
+                future = finished.get(timeout=0.2)
+            except queue.Empty:
+                self.count = self._check() or self.count
+            else:
+                yield self._result(future, running.pop(future))
 
-    def _results(self, tasks: Iterable[Task]) -> Iterator[Done]:
-        check_version = _version_check()
+    def _submit(self, source: str, **values: object) -> Any:
+        with self._connected():
+            return self._client.submit(eval, source, values, pure=False)
 
-        def work(task: bytes) -> Any:
-            check_version()  # a worker may have joined since the run began
-            return pickle.loads(task).work()
+    def _result(self, future: Any, task: Task) -> Done:
+        try:
+            return cast(Done, future.result())
+        except KlondikeError:
+            raise
+        except Exception as error:
+            self._check()
+            self._check_versions()
+            killed = type(error).__name__ == "KilledWorker" and not task.job.in_threads
+            culprit = fatal_deal([(task.job, task.start, task.stop)] * killed)
+            raise KlondikeError(
+                f"The cluster gave up on a chunk ({type(error).__name__}), as it does when the "
+                f"chunk's workers keep dying. See the workers' logs. {_RESUME}{culprit}"
+            ) from error
 
-        with parallel_config(backend="dask", client=self._client) as config:
-            self._watch_for_failures(config["backend"])
-            # With a single worker, joblib would play here instead, and never on later workers.
-            config["backend"].effective_n_jobs = lambda n_jobs: max(2, self.count)
-            # As bytes, a task stays with the scheduler, and outlives the worker that it went to.
-            calls = (delayed(work)(cloudpickle.dumps(task)) for task in tasks)
-            yield from Parallel(-1, **DISPATCH)(calls)
+    def _check_versions(self) -> None:
+        """Python's comes first, and from Dask itself, since another Python cannot run our code."""
+        with self._connected():
+            workers = self._client.get_versions(packages=["klondike_stats"])["workers"]
+        for worker in workers.values():
+            python = ".".join(worker["packages"]["python"].split(".")[:2])
+            check_versions([python, worker["packages"]["klondike_stats"] or "none"])
 
-    def _watch_for_failures(self, backend: Any) -> None:
-        """joblib is never told of a task that Dask gives up on, and would wait for ever."""
-        submit = backend.submit
-
-        def note(future: Any) -> None:
-            self._failure = self._failure or future.exception()
-
-        def watched(*arguments: Any, **options: Any) -> Any:
-            future = submit(*arguments, **options)
-            future.add_done_callback(note)
-            return future
-
-        backend.submit = watched
+    @contextmanager
+    def _connected(self) -> Iterator[None]:
+        try:
+            yield
+        except Exception as error:  # Dask reports a lost scheduler in many ways
+            raise KlondikeError(f"Lost the Dask scheduler at {self._address}. {_RESUME}") from error
 
     def _check(self) -> int:
         """Fail if the run cannot go on; otherwise count the workers' threads."""
-        if self._failure:
-            raise KlondikeError(
-                f"The cluster gave up on a chunk ({type(self._failure).__name__}), as it does when "
-                f"the chunk's workers keep dying. See the workers' logs. {_RESUME}"
-            ) from self._failure
-        try:
+        with self._connected():
             threads = self._client.sync(self._client.scheduler.ncores, callback_timeout=30)
-        except Exception as error:  # Dask reports a lost scheduler in many ways
-            raise KlondikeError(f"Lost the Dask scheduler at {self._address}. {_RESUME}") from error
         if threads:
             self._workers_seen_at = time.monotonic()
         elif time.monotonic() - self._workers_seen_at > _SECONDS_WITHOUT_WORKERS:
@@ -124,24 +137,25 @@ class ClusterWorkers:
         return int(sum(threads.values()))
 
 
-def _version_check() -> Callable[[], None]:
-    """A function that refuses other code than ours. Being nested, it is sent by value."""
+def versions() -> list[str]:
+    return [f"{sys.version_info.major}.{sys.version_info.minor}", __version__, engine_fingerprint()]
 
-    def installed() -> str:
-        try:
-            import klondike_stats
-            from klondike_stats.version import kernel_fingerprint
-        except ImportError:
-            return "none"
-        return f"{klondike_stats.__version__} (engine {kernel_fingerprint()})"
 
-    ours = installed()
-
-    def check() -> None:
-        if (theirs := installed()) != ours:
-            raise RuntimeError(
-                f"{_MISMATCH} {theirs}, and this command has {ours}. Install the same version on "
-                "every worker, and restart them."
+def check_versions(theirs: list[str]) -> None:
+    """Refuse a machine whose first versions are not ours."""
+    parts = ("Python", "klondike-stats version", "engine")
+    for part, other, ours in zip(parts, theirs, versions(), strict=False):
+        if other != ours:
+            raise InputError(
+                f"The cluster mixes {part} {other} with {part} {ours}. Install the same on this "
+                "machine and on every worker, and restart them."
             )
 
-    return check
+
+def work(client_versions: list[str], task: bytes) -> Done:
+    """On a worker, which may have joined since the run began."""
+    import distributed
+
+    check_versions(client_versions)
+    Watch.say = partial(distributed.print, file=sys.stderr)
+    return cast(Task, pickle.loads(task)).work()

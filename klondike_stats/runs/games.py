@@ -1,20 +1,24 @@
 """The job of playing seeded deals with one policy, and the rows that it gives."""
 
 import shlex
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 import polars as pl
 
-from klondike_stats.game.loop import COUNTERS, ENDS, WON, Outcomes
+from klondike_stats.engine.loop import COUNTERS, ENDS, WON, Outcomes
+from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.rules import Rules
-from klondike_stats.game.shuffle import shuffled
 from klondike_stats.limits import MAX_SEED, whole_number
 from klondike_stats.policies.policy import Policy
+from klondike_stats.runs.identity import display_name
 from klondike_stats.runs.job import Job, Stop
 from klondike_stats.runs.schema import GAMES
+from klondike_stats.runs.watch import Watch
 
 _LARGEST_BATCH = 16_384  # its deals stay in the processor's cache between shuffle and play
+_CIRCLED = (pl.col("end") == "cap") & (pl.col("moves") > 1000)
 
 
 class GamesJob(Job):
@@ -30,13 +34,26 @@ class GamesJob(Job):
         return {
             "rules": self.rules.label,
             "policy": self.policy.label,
-            "behaviour": self.policy.identity(),
+            "behaviour": self.policy.identity(self.rules),
             "seed": self.seed,
             "policy_seed": self.policy_seed,
         }
 
     def command(self) -> str:
-        return f"simulate {self.flags_with()}"
+        return f"simulate {self.flags_with()}" if self.policy.argument else ""
+
+    @cached_property
+    def name(self) -> str:
+        return display_name(self.spec())
+
+    def suspect(self, deal: int) -> str:
+        what = f"deal {deal} ({self.rules}, policy {self.name})"
+        if self.policy.argument:
+            return (
+                f"{what}. To see it, run: klondike-stats replay {self.flags_with()} --deal {deal}"
+            )
+        call = f"{self.rules.label!r}, {self.policy.label}, deal={deal}, seed={self.seed}"
+        return f"{what}. To see it, call: ks.replay({call}, policy_seed={self.policy_seed})"
 
     def flags_with(self, *others: "GamesJob") -> str:
         """The flags that name this job and these others, which have the same seed."""
@@ -52,13 +69,24 @@ class GamesJob(Job):
         self.policy.warm_up()
 
     def rows(self, start: int, stop: int, stopped: Stop) -> pl.DataFrame:
-        batch = max(1, min(_LARGEST_BATCH, int(self.pace / 10)))
+        batch = max(1, min(_LARGEST_BATCH, int(self.pace / 10))) if self.policy.compiled else 1
         parts = []
-        for first in range(start, stop, batch):
-            stopped.check()
-            deals = shuffled(self.rules, self.seed, first, min(first + batch, stop))
-            parts.append(self.policy.play(self.rules, deals, first, self.policy_seed)[0])
+        with Watch(self) as watch:
+            for first in range(start, stop, batch):
+                stopped.check()
+                deals = shuffled(self.rules, self.seed, first, min(first + batch, stop))
+                watch.note(first)
+                parts.append(self.policy.play(self.rules, deals, first, self.policy_seed)[0])
         return self._frame(start, parts)
+
+    def can_improve(self, stored: pl.LazyFrame) -> bool:
+        """A built-in never circles, but with some settings it did in the first release."""
+        if not self.policy.identity(self.rules).get("settings"):
+            return False
+        return bool(stored.select(_CIRCLED.any()).collect().item())
+
+    def improved(self, stored: pl.DataFrame, stopped: Stop) -> pl.DataFrame:
+        return self.rows(stored["deal"][0], stored["deal"][-1] + 1, stopped)
 
     def _frame(self, start: int, parts: list[Outcomes]) -> pl.DataFrame:
         def column(name: str) -> Any:
@@ -77,6 +105,6 @@ class GamesJob(Job):
         return played.with_columns(
             run=pl.lit(self.run),
             rules=pl.lit(self.rules.label),
-            policy=pl.lit(self.policy.label),
+            policy=pl.lit(self.name),
             seed=pl.lit(self.seed, pl.Int64),
         ).select(GAMES.names())

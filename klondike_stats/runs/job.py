@@ -1,7 +1,5 @@
 """A job: one run's work, for any range of deal numbers."""
 
-import hashlib
-import json
 from abc import ABC, abstractmethod
 from functools import cached_property
 from typing import Any
@@ -10,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from klondike_stats.game.rules import Rules
+from klondike_stats.runs.identity import run_id
 
 
 class StoppedError(Exception):
@@ -44,15 +43,19 @@ class Job(ABC):
 
     @abstractmethod
     def command(self) -> str:
-        """The command that runs it, less the deals and the folder."""
+        """The command that runs it, less the deals and the folder; empty if there is none."""
 
     @abstractmethod
     def warm_up(self) -> None:
-        """Compile or load its kernels. Numba's cache has no lock, so the parent does this."""
+        """Compile or load its kernels, so that the workers need not each do so."""
 
     @abstractmethod
     def rows(self, start: int, stop: int, stopped: Stop) -> pl.DataFrame:
         """One row for each deal. It looks at `stopped` several times a second."""
+
+    def suspect(self, deal: int) -> str:
+        """Words for a deal on which a user's code got stuck or died, and how to see it again."""
+        return f"deal {deal}."
 
     def can_improve(self, stored: pl.LazyFrame) -> bool:
         """Whether working on these stored rows again could give better ones."""
@@ -64,6 +67,4 @@ class Job(ABC):
 
     @cached_property
     def run(self) -> str:
-        """The run's id. Its first letter keeps readers from taking it for a number."""
-        text = json.dumps(self.spec(), sort_keys=True)
-        return "r" + hashlib.sha256(text.encode()).hexdigest()[:15]
+        return run_id(self.spec())

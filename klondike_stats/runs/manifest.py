@@ -1,24 +1,27 @@
 """The manifest: the folder's format, what each run is, and which chunks it should hold."""
 
-import json
-import re
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Annotated, Any, Literal, NamedTuple
 
-from klondike_stats.errors import InputError
-from klondike_stats.runs.schema import SCHEMAS
+import msgspec
+
+from klondike_stats.errors import InputError, shorten
+from klondike_stats.game.rules import Rules
+from klondike_stats.runs.identity import Identity, display_name, run_id
 
 FORMAT = 1
 MANIFEST = "manifest.json"
 _PROGRAM = "klondike-stats"
 
+Count = Annotated[int, msgspec.Meta(ge=0)]
+
 
 class Chunk(NamedTuple):
     """The deals from `start` up to `stop`, and the CRC-32 of their file."""
 
-    start: int
-    stop: int
+    start: Count
+    stop: Count
     checksum: int
 
 
@@ -27,10 +30,19 @@ class Run:
     id: str
     kind: str
     spec: dict[str, Any]
+    rules: Rules
     command: str
     deals: int  # the most that were asked for
     chunks: list[Chunk] = field(default_factory=list)
     seconds: float = 0.0  # the work so far, on one core
+
+    @property
+    def identity(self) -> Identity:
+        return Identity.of(self.rules, self.spec)
+
+    @property
+    def name(self) -> str:
+        return display_name(self.spec)
 
     def gaps(self, start: int, stop: int) -> list[tuple[int, int]]:
         """The ranges of these deals that no chunk holds."""
@@ -53,31 +65,46 @@ class Run:
         return sorted(chunk for chunk in self.chunks if chunk.start < stop and start < chunk.stop)
 
 
+class _Header(msgspec.Struct):
+    program: Literal["klondike-stats"]
+    format: Annotated[int, msgspec.Meta(ge=1)]
+
+
+class _Entry(msgspec.Struct):
+    kind: Literal["games", "solved"]
+    spec: dict[str, Any]
+    command: str
+    deals: Count
+    seconds: Annotated[float, msgspec.Meta(ge=0)]
+    chunks: list[Chunk]
+    rules: dict[str, Any] | None = None  # the first release stored only the label in `spec`
+
+
+class _Manifest(_Header):
+    runs: dict[str, _Entry]
+
+
 def read_manifest(folder: Path) -> dict[str, Run] | None:
     """The folder's runs, or None if it has no manifest."""
     path = folder / MANIFEST
-    not_ours = InputError(
-        f"{path} is damaged or is not a klondike-stats manifest, and was left as it is. "
-        "Restore it, or choose another folder with --out."
-    )
     try:
-        content = json.loads(path.read_bytes())
-        if content["program"] != _PROGRAM or content["format"] < 1:
-            raise not_ours
-        if content["format"] > FORMAT:
-            raise InputError(
-                f"{folder} has format {content['format']}, which is newer than this version's "
-                f"{FORMAT}, and was left as it is. Upgrade klondike-stats, or use another folder."
-            )
-        return {name: _run(name, entry) for name, entry in content["runs"].items()}
+        data = path.read_bytes()
+        if (format := msgspec.json.decode(data, type=_Header).format) <= FORMAT:
+            entries = msgspec.json.decode(data, type=_Manifest).runs
+            return {name: _run(name, entry) for name, entry in entries.items()}
     except (FileNotFoundError, NotADirectoryError):
         return None
     except OSError as error:
         raise InputError(f"Cannot read {path}: {error.strerror}. Use another folder.") from None
-    except InputError:
-        raise
-    except (ValueError, LookupError, TypeError, AttributeError, RecursionError):
-        raise not_ours from None
+    except (ValueError, RecursionError) as error:
+        raise InputError(
+            f"{path} is damaged or is not a klondike-stats manifest ({error}), and was left as it "
+            "is. Restore it, or choose another folder with --out."
+        ) from None
+    raise InputError(
+        f"{folder} has format {format}, which is newer than this version's {FORMAT}, and was left "
+        "as it is. Upgrade klondike-stats, or use another folder."
+    )
 
 
 def manifest_bytes(runs: dict[str, Run]) -> bytes:
@@ -85,6 +112,7 @@ def manifest_bytes(runs: dict[str, Run]) -> bytes:
         run.id: {
             "kind": run.kind,
             "spec": run.spec,
+            "rules": vars(run.rules),
             "command": run.command,
             "deals": run.deals,
             "seconds": round(run.seconds, 3),
@@ -92,12 +120,17 @@ def manifest_bytes(runs: dict[str, Run]) -> bytes:
         }
         for run in runs.values()
     }
-    return json.dumps({"program": _PROGRAM, "format": FORMAT, "runs": entries}).encode() + b"\n"
+    return msgspec.json.encode({"program": _PROGRAM, "format": FORMAT, "runs": entries}) + b"\n"
 
 
-def _run(name: str, entry: dict[str, Any]) -> Run:
-    if not re.fullmatch("r[0-9a-f]+", name) or entry["kind"] not in SCHEMAS:
-        raise ValueError(name)  # both become parts of paths
-    chunks = [Chunk(*map(int, chunk)) for chunk in entry["chunks"]]
-    spec, deals, seconds = dict(entry["spec"]), int(entry["deals"]), float(entry["seconds"])
-    return Run(name, entry["kind"], spec, entry["command"], deals, chunks, seconds)
+def _run(name: str, entry: _Entry) -> Run:
+    """The id is a hash of the spec, so it vouches for it, and is safe as a part of a path."""
+    if name != run_id(entry.spec) or ("solver" in entry.spec) != (entry.kind == "solved"):
+        raise ValueError(f"run {shorten(name, 20)} does not match its spec")
+    label = entry.spec["rules"]
+    rules = Rules.parse(label) if entry.rules is None else Rules.from_dict(entry.rules)
+    ends = [end for start, stop, _ in sorted(entry.chunks) for end in (start, stop - 1, stop)]
+    if rules != Rules.parse(label) or ends != sorted(ends):
+        raise ValueError(f"the rules or chunks of run {name} were altered")
+    command, deals = entry.command, entry.deals
+    return Run(name, entry.kind, entry.spec, rules, command, deals, entry.chunks, entry.seconds)

@@ -1,14 +1,16 @@
 """The job of solving deals, and the rows that it gives."""
 
 import hashlib
+import shlex
 from collections.abc import Collection, Iterable
 from typing import Any
 
 import numpy as np
 import polars as pl
 
+from klondike_stats.engine.shuffle import Cards
+from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.rules import Rules
-from klondike_stats.game.shuffle import Cards, shuffled
 from klondike_stats.limits import MAX_BUDGET, MAX_SEED, whole_number
 from klondike_stats.runs.job import Job, Stop
 from klondike_stats.runs.schema import SOLVED
@@ -48,10 +50,11 @@ class SolveJob(Job):
         }
 
     def command(self) -> str:
-        source = "--file FILE" if self.seed is None else f"--seed {self.seed}"
+        if self.seed is None:
+            return ""
         without = "".join(f" --without {name}" for name in self.without)
         search = f"--goal {self.goal} --budget {self.budget}{without}"
-        return f"solve --rules {self.rules} {search} {source}"
+        return f"solve --rules {shlex.quote(self.rules.label)} {search} --seed {self.seed}"
 
     def warm_up(self) -> None:
         Solver(self.rules).solve(shuffled(self.rules, 0, 0, 1)[0], 1)

@@ -1,7 +1,7 @@
 """The results folder: one Parquet file for each chunk of each run, and the manifest.
 
 A chunk is renamed into place first and listed in the manifest afterwards. After a crash between
-the two it is found by its name, checked, and listed then, so it is neither lost nor played twice.
+the two it has no checksum to vouch for it, so it is never read, and its deals are played again.
 """
 
 import io
@@ -12,10 +12,11 @@ import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
+from tempfile import mkdtemp
 
 import polars as pl
 
-from klondike_stats.errors import DamagedResultsError, InputError, KlondikeError
+from klondike_stats.errors import DamagedResultsError, InputError, KlondikeError, warn
 from klondike_stats.runs.files import locked, write_whole
 from klondike_stats.runs.job import Job
 from klondike_stats.runs.manifest import MANIFEST, Chunk, Run, manifest_bytes, read_manifest
@@ -23,6 +24,7 @@ from klondike_stats.runs.schema import SCHEMAS
 from klondike_stats.textfiles import PathLike
 
 _CHUNK_NAME = re.compile(r"([0-9]{12,})-([0-9]{12,})\.parquet")
+_UNVERIFIED = "unverified"
 _SECONDS_BETWEEN_SAVES = 1.0
 
 
@@ -42,14 +44,22 @@ class Store:
     @staticmethod
     def open(folder: PathLike) -> "Store":
         runs = read_manifest(Path(folder))
+        store = Store(Path(folder), runs or {})
+        if runs is None and store._orphans():
+            raise DamagedResultsError(
+                f"{folder} holds games, but its {MANIFEST} is missing, so they cannot be checked. "
+                "Restore it, or run the commands again to play them anew."
+            )
         if runs is None:
             raise InputError(
                 f"{folder} holds no klondike-stats results. Name the folder that `simulate` or "
                 "`study` wrote to."
             )
-        store = Store(Path(folder), runs)
-        for run in runs.values():
-            store._list_strays(run)
+        if orphans := store._orphans():
+            warn(
+                f"{', '.join(map(str, orphans))}: not in {MANIFEST}, and so left out. Restore the "
+                "manifest, or move these out of the results folder."
+            )
         return store
 
     def path(self, run: Run, start: int, stop: int) -> Path:
@@ -62,6 +72,8 @@ class Store:
             return pl.LazyFrame(schema=SCHEMAS[run.kind])
         paths = [self.path(run, chunk.start, chunk.stop).absolute() for chunk in chunks]
         rows = pl.scan_parquet(paths, glob=False, hive_partitioning=False)
+        if run.kind == "games" and run.name != run.spec["policy"]:  # older chunks lack the mark
+            rows = rows.with_columns(policy=pl.lit(run.name))
         if chunks[0].start < start or stop < chunks[-1].stop:
             return rows.filter(pl.col("deal").is_between(start, stop, closed="left"))
         return rows
@@ -82,26 +94,19 @@ class Store:
         """Refuse a run with a damaged chunk, and say how to mend it."""
         if faults := list(self.damaged(run, 0, run.deals).values()):
             more = f" So are {len(faults) - 5} more." if faults[5:] else ""
-            deals = f" --deals {run.deals}" * (run.spec["seed"] is not None)
-            raise DamagedResultsError(
-                f"{' '.join(faults[:5])}{more} To play it again, run: klondike-stats {run.command}"
-                f"{deals} --out {shlex.quote(str(self.folder))}"
-            )
+            raise DamagedResultsError(f"{' '.join(faults[:5])}{more} {self.remedy(run)}")
 
-    def _list_strays(self, run: Run) -> None:
-        """List the chunks that a crash left unlisted. A damaged one gets a checksum that fails."""
-        listed = {(chunk.start, chunk.stop) for chunk in run.chunks}
-        for path in sorted(self.path(run, 0, 0).parent.glob("*.parquet")):
-            name = _CHUNK_NAME.fullmatch(path.name)
-            if name and (span := (int(name[1]), int(name[2]))) not in listed:
-                if run.chunks_of(*span):
-                    raise DamagedResultsError(
-                        f"{path} repeats deals of another chunk, as happens when folders are "
-                        "merged. Move it out of the results folder."
-                    )
-                data = path.read_bytes()
-                whole = _holds(data, run, *span)
-                run.chunks.append(Chunk(*span, zlib.crc32(data) if whole else -1))
+    def _orphans(self) -> list[Path]:
+        """The folders of runs that the manifest does not know."""
+        found = (path for kind in SCHEMAS for path in sorted(self.folder.glob(f"{kind}/r*")))
+        return [path for path in found if path.name not in self.runs and _chunk_files(path)]
+
+    def remedy(self, run: Run) -> str:
+        """How to play what a run lacks."""
+        if not run.command:
+            return f"Call the function that made it again, with out={str(self.folder)!r}"
+        words = f"{run.command} --deals {run.deals} --out {shlex.quote(str(self.folder))}"
+        return f"To play what is missing, run: klondike-stats {words}"
 
 
 class WritableStore(Store):
@@ -116,6 +121,7 @@ class WritableStore(Store):
         read_manifest(folder)  # a folder that is refused does not even get a lock file
         with locked(folder):
             store = WritableStore(folder, read_manifest(folder) or {})
+            store._set_orphans_aside()
             try:
                 yield store
             except BaseException:
@@ -126,10 +132,39 @@ class WritableStore(Store):
 
     def begin(self, job: Job, deals: int) -> Run:
         """The job's run, which is now to hold at least this many deals."""
-        run = self.runs.setdefault(job.run, Run(job.run, job.kind, job.spec(), "", deals))
+        run = self.runs.setdefault(
+            job.run, Run(job.run, job.kind, job.spec(), job.rules, "", deals)
+        )
         run.command, run.deals = job.command(), max(run.deals, deals)
-        self._list_strays(run)
+        self._drop_unlisted(run)
         return run
+
+    def _drop_unlisted(self, run: Run) -> None:
+        listed = {(chunk.start, chunk.stop) for chunk in run.chunks}
+        for span, path in _chunk_files(self.path(run, 0, 0).parent).items():
+            if span in listed:
+                continue
+            if run.chunks_of(*span):
+                raise DamagedResultsError(
+                    f"{path} repeats deals of another chunk, as happens when folders are "
+                    "merged. Move it out of the results folder."
+                )
+            path.unlink()
+
+    def _set_orphans_aside(self) -> None:
+        """They may be hours of work, so they are kept, but where no reader takes them for ours."""
+        if orphans := self._orphans():
+            (self.folder / _UNVERIFIED).mkdir(exist_ok=True)
+            aside = Path(mkdtemp(prefix="runs-", dir=self.folder / _UNVERIFIED))
+            for orphan in orphans:
+                place = aside / orphan.relative_to(self.folder)
+                place.mkdir(parents=True)
+                for path in _chunk_files(orphan).values():
+                    path.rename(place / path.name)
+            warn(
+                f"{self.folder / MANIFEST} is missing or lacks runs that are on disk, so their "
+                f"chunks cannot be checked. They were moved to {aside}, and are played again."
+            )
 
     def add(self, run: Run, start: int, stop: int, data: bytes) -> None:
         """Store a chunk, in place of any with the same deals."""
@@ -150,17 +185,6 @@ class WritableStore(Store):
         self._saved_at = time.monotonic()
 
 
-def _holds(data: bytes, run: Run, start: int, stop: int) -> bool:
-    try:
-        rows = pl.read_parquet(io.BytesIO(data))
-    except (pl.exceptions.PolarsError, pl.exceptions.PanicException, OSError):
-        return False
-    return (
-        rows.schema == SCHEMAS[run.kind]
-        and rows.height == stop - start
-        and bool(
-            (
-                (rows["run"] == run.id) & (rows["deal"] == pl.int_range(start, stop, eager=True))
-            ).all()
-        )
-    )
+def _chunk_files(folder: Path) -> dict[tuple[int, int], Path]:
+    named = ((_CHUNK_NAME.fullmatch(path.name), path) for path in sorted(folder.glob("*.parquet")))
+    return {(int(name[1]), int(name[2])): path for name, path in named if name}

@@ -17,11 +17,12 @@ from joblib.externals.loky import BrokenProcessPool
 from klondike_stats.errors import InputError, KlondikeError
 from klondike_stats.runs.job import Job, Stop
 from klondike_stats.runs.tasks import Done, Task
+from klondike_stats.runs.watch import fatal_deal
 
 Item = TypeVar("Item")
 
 # One task at a time and few ahead, so that each is cut with the latest speed in mind.
-DISPATCH = {"return_as": "generator_unordered", "batch_size": 1, "pre_dispatch": "2*n_jobs"}
+_DISPATCH = {"return_as": "generator_unordered", "batch_size": 1, "pre_dispatch": "2*n_jobs"}
 
 
 class Workers(Protocol):
@@ -58,20 +59,32 @@ class LocalWorkers:
             if self.count == 1:  # joblib would use this thread, and a kernel would block Ctrl-C
                 yield from in_background(task.work(stopped) for task in tasks)
             else:
-                parallel = Parallel(self.count, backend="threading", **DISPATCH)
+                parallel = Parallel(self.count, backend="threading", **_DISPATCH)
                 yield from _quietly(parallel(delayed(task.work)(stopped) for task in tasks))
         finally:
             stopped.request()
 
     def _in_processes(self, tasks: Iterable[Task]) -> Iterator[Done]:
         setup = {"initializer": _follow_parent, "initargs": (os.getpid(),)}
-        parallel = Parallel(self.count, backend="loky", **setup, **DISPATCH)
+        parallel = Parallel(self.count, backend="loky", **setup, **_DISPATCH)
+        unfinished: dict[tuple[str, int], Task] = {}
+
+        def calls() -> Iterator[Any]:
+            for task in tasks:
+                unfinished[task.job.run, task.start] = task
+                yield delayed(task.work)()
+
         try:
-            yield from _quietly(parallel(delayed(task.work)() for task in tasks))
+            for done in _quietly(parallel(calls())):
+                del unfinished[done.run, done.start]
+                yield done
         except BrokenProcessPool as error:
+            culprit = fatal_deal(
+                (task.job, task.start, task.stop) for task in [*unfinished.values()]
+            )
             raise KlondikeError(
                 "A worker process died: it was killed, ran out of memory or could not load the "
-                "policy. Finished chunks are kept; run the same command again to resume."
+                f"policy. Finished chunks are kept; run the same command again to resume.{culprit}"
             ) from error
         except PicklingError as error:
             raise InputError(

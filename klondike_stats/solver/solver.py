@@ -1,20 +1,24 @@
 """The solver as Python sees it."""
 
-from collections.abc import Collection, Sequence
-from typing import Any, NamedTuple
+from collections.abc import Collection
+from copy import copy
+from typing import NamedTuple
 
 import numpy as np
 
+from klondike_stats.compiled import entry_point
+from klondike_stats.engine.moves import move_name
+from klondike_stats.engine.play import lay_out, reveal
+from klondike_stats.engine.shuffle import Cards
+from klondike_stats.engine.state import State, States
 from klondike_stats.errors import InputError, unknown
-from klondike_stats.game.moves import move_name
+from klondike_stats.game.dealing import new_states
 from klondike_stats.game.rules import Rules
-from klondike_stats.game.shuffle import Cards
-from klondike_stats.game.table import new_tables
 from klondike_stats.solver.line import LONGEST_LINE, spell_out
-from klondike_stats.solver.position import PLENTY, set_up
+from klondike_stats.solver.node import Problem
 from klondike_stats.solver.pruning import PRUNINGS
-from klondike_stats.solver.search import FRAME, FRAMES, SEARCH, run_search
-from klondike_stats.solver.visited import new_words
+from klondike_stats.solver.search import FRAMES, Frame, Search, StopFlag, run_search
+from klondike_stats.solver.transpositions import new_words
 
 VERSION = 1  # raise it whenever verdicts, lines or node counts change
 GOALS = ("win", "cards")
@@ -45,48 +49,45 @@ class Solver:
 
     def __init__(self, rules: Rules, goal: str = "win", without: Collection[str] = ()) -> None:
         check_solvable(rules, goal, without)
-        self._rules, self._goal, self._without = rules, goal, without
-        self._frames, self._words = np.zeros(FRAMES, FRAME), new_words()
-        self._tables, self._line = new_tables(rules), np.zeros(LONGEST_LINE, np.int32)
+        self._blank = _blank_search(rules, goal, without)
+        self._frames, self._words = Frame.array(FRAMES), new_words()
+        self._states, self._line = new_states(rules), np.zeros(LONGEST_LINE, np.int32)
 
-    def solve(self, deal: Cards, budget: int, stop: Any = None) -> Answer:
-        """`stop` is an array of one flag, which another thread may set."""
-        cards = deal.tolist()
-        columns = [cards[column * (column + 1) // 2 :][: column + 1] for column in range(7)]
-        searches = self.search(columns, cards[28:], budget, stop)
-        found, upper, nodes = (int(searches[name][0]) for name in ("cards", "cards_upper", "nodes"))
-        length = spell_out(searches, self._tables, deal, self._line)
+    def solve(self, deal: Cards, budget: int, stop: StopFlag | None = None) -> Answer:
+        _deal_face_up(self._states, deal)
+        search = self.search(self._states[1], budget, stop)
+        found, upper, nodes = int(search.cards), int(search.cards_upper), int(search.nodes)
+        length = spell_out(search, self._states[0], deal, self._line)
         verdict = "winnable" if found == 52 else "unwinnable" if upper < 52 else "undecided"
         return Answer(
             verdict, found, upper, nodes, list(map(move_name, self._line[:length].tolist()))
         )
 
-    def search(
-        self, columns: Sequence[Sequence[int]], stock: Sequence[int], budget: int, stop: Any = None
-    ) -> Any:
+    def search(self, revealed: State, budget: int, stop: StopFlag | None = None) -> Search:
         """Search any layout of the cards up to some rank, and return the search's record."""
-        searches = np.zeros(1, SEARCH)
-        search, rules = searches[0], self._rules
-        real = search["levels"][0]["game"]
-        set_up(search["start"], real, columns, stock)
-        search["start"]["recycles"] = min((rules.passes or PLENTY + 1) - 1, PLENTY)
-        search["all_cards"], search["budget"] = sum(map(len, columns)) + len(stock), budget
-        real["draw"], real["take_backs"] = rules.draw, rules.take_backs
-        real["beat"] = sum(1 << index for index in range(rules.draw - 1, 24, rules.draw))
-        real["free_stock"] = rules.draw == 1 and rules.passes is None
-        real["for_cards"] = self._goal == "cards"
-        for name in ("safe_cards", "lazy_stock", "same_reach"):
-            real[name] = name not in self._without
-        self._add_easier_games(search)
-        run_search(
-            searches, self._frames, self._words, np.zeros(1, np.int8) if stop is None else stop
-        )
-        return searches
+        search = copy(self._blank)
+        search.budget = budget
+        stop = np.zeros(1, np.int8) if stop is None else stop
+        run_search(search, revealed, self._frames, self._words, stop)
+        return search
 
-    def _add_easier_games(self, search: Any) -> None:
-        """First ghosts, then a free stock as well."""
-        games = search["levels"]["game"]
-        games[1:] = games[0]
-        games["ghosts"][1:], games["take_backs"][1:], games["free_stock"][2] = True, False, True
-        easier = 0 if "easier_games" in self._without else 1 if games["free_stock"][0] else 2
-        search["level_count"] = 1 + easier
+
+@entry_point
+def _deal_face_up(states: States, deal: Cards) -> None:
+    lay_out(states[0], deal)
+    states[1] = states[0]
+    reveal(states[1], deal)
+
+
+def _blank_search(rules: Rules, goal: str, without: Collection[str]) -> Search:
+    free_stock = rules.draw == 1 and rules.passes is None
+    search = Search.new(level_count=1 if "easier_games" in without else 2 if free_stock else 3)
+    search.levels[0].problem = Problem.new(
+        draw=rules.draw,
+        beat=sum(1 << index for index in range(rules.draw - 1, 24, rules.draw)),
+        take_backs=rules.take_backs,
+        free_stock=free_stock,
+        for_cards=goal == "cards",
+        **{name: name not in without for name in ("safe_cards", "lazy_stock", "same_reach")},
+    )
+    return search

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 from klondike_stats.errors import InputError, shorten, unknown
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import DEFAULT_BUDGET, DEFAULT_DEALS, MAX_DEALS, whole_number
-from klondike_stats.policies.resolve import resolve_policy
+from klondike_stats.policyfiles.resolve import resolve_policy
 from klondike_stats.reporting.layout import Layout
 from klondike_stats.runs.games import GamesJob
 from klondike_stats.runs.runner import Order

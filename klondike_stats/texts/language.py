@@ -15,10 +15,10 @@ from typing import Any
 from babel import Locale, UnknownLocaleError
 from babel.numbers import format_decimal
 
+from klondike_stats.analysis.intervals import Estimate
 from klondike_stats.errors import InputError, unknown
 from klondike_stats.game.rules import Rules
-from klondike_stats.stats.intervals import Estimate
-from klondike_stats.textfiles import read_toml
+from klondike_stats.textfiles import portable, read_toml
 
 _FOLDER = Path(__file__).parent
 _SCALES = {"rate": 100, "points": 100, "money": 1, "price": 1, "number": 1, "whole": 1}
@@ -31,6 +31,7 @@ class Language(Formatter):
     def __init__(self, path: Path) -> None:
         self._path, self._messages = path, _flattened(read_toml(path))
         self.code = str(self._messages.get("locale", path.stem))
+        self.argument = path.stem if path.parent == _FOLDER else portable(path)  # after --lang
         try:
             self._locale = Locale.parse(self.code.replace("-", "_"))
         except (UnknownLocaleError, ValueError):
@@ -40,7 +41,8 @@ class Language(Formatter):
         if path != _FOLDER / "en.toml":
             english = language("en")._messages
             _check_against(english, self._messages, path)
-            self._messages = english | self._messages
+            words = {key: text for key, text in english.items() if not key.startswith("plural.")}
+            self._messages = words | self._messages
 
     def __call__(self, key: str, **values: Any) -> str:
         try:
@@ -54,14 +56,21 @@ class Language(Formatter):
         if format_spec == "count":
             return self.digits(value)
         if format_spec.startswith("#"):
-            forms = f"plural.{format_spec[1:]}"
-            form = self._messages.get(f"{forms}.{self._locale.plural_form(value)}")
-            return f"{self.digits(value)}\xa0{form or self._messages[f'{forms}.other']}"
+            return f"{self.digits(value)}\xa0{self._plural(format_spec[1:], value)}"
         if format_spec:
             return self.estimate(
                 value, format_spec.removesuffix("_ci"), format_spec.endswith("_ci")
             )
         return str(value)
+
+    def _plural(self, noun: str, count: int) -> str:
+        """A word that the catalogue lacks stays English, and takes English plurals."""
+        for form in (self._locale.plural_form(count), "other"):
+            if word := self._messages.get(f"plural.{noun}.{form}"):
+                return str(word)
+        if self._path == _FOLDER / "en.toml":
+            raise KeyError(noun)
+        return language("en")._plural(noun, count)
 
     def digits(self, value: float, decimals: int = 0) -> str:
         pattern = "#,##0" + ("." + "0" * decimals if decimals else "")
@@ -100,7 +109,7 @@ class Language(Formatter):
         low, high = (self.amount(end, kind, decimals, kind in _IN_DOLLARS) for end in value.bounds)
         return self("unit.interval", value=text, low=low, high=high)
 
-    def rules(self, label: str, with_passes: bool = False) -> str:
+    def rules(self, label: Rules | str, with_passes: bool = False) -> str:
         """A rule set in words. Scoring settings keep their flags; a preset implies its passes."""
         rules = Rules.parse(label)
         usual, parts = Rules(rules.preset), [self(f"rules.{rules.preset}")]

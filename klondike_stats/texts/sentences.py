@@ -1,14 +1,13 @@
 """Sentences that both the terminal and the reports use."""
 
-from klondike_stats.stats.intervals import Estimate, Row
+from klondike_stats.analysis.highlights import lead_in
+from klondike_stats.analysis.intervals import Row
 from klondike_stats.texts.language import Language
 
 
 def conclusion(pair: Row, say: Language) -> str:
     """Whether a difference in win rate is established and, if not, what would settle it."""
-    sign = -1 if pair["win_rate_diff"] < 0 else 1
-    better, worse = (pair["a"], pair["b"])[::sign]
-    lead = Estimate.of(pair, "win_rate_diff").scaled(sign)
+    better, worse, lead = lead_in(pair)
     if pair["established"]:
         key = "established"
     elif pair["deals_needed"]:

@@ -129,3 +129,26 @@ def test_a_file_over_the_limit_is_refused():
         file.truncate(MAX_FILE_BYTES + 1)
     with pytest.raises(ks.InputError, match="over the limit of 64 MiB"):
         ks.deal(file="huge.json")
+
+
+@pytest.mark.parametrize("line", ["Game: 12", "Ran: 5", "naloT: s9 hT", "s9 hT dA c2"])
+def test_a_line_that_looks_like_a_deal_is_never_skipped(line):
+    with pytest.raises(ks.InputError, match="line 2"):
+        read(f"{DIGITS}{line}\n{DIGITS}")
+
+
+@pytest.mark.parametrize("text", [JSON, PYSOL])
+def test_skipped_lines_are_reported(text):
+    with pytest.warns(ks.KlondikeWarning, match="skipped as titles: line 1, 'From the paper'"):
+        assert read(f"From the paper\n{text}") == [DEAL]
+
+
+def test_solvitaire_may_number_its_ranks_and_reads_one_deal_a_file(cli):
+    text = (FORMATS / CLEAN[1]).read_text()
+    numbered = re.sub('"([AJQK])', lambda rank: f'"{"_A_________JQK".index(rank[1])}', text)
+    assert read(numbered) == [DEAL]
+    assert "only one deal a file" in cli("deal --deals 2 --format solvitaire").err
+
+
+def test_millions_of_carriage_returns_are_blank_lines():
+    assert read("\r" * 2_000_000 + DIGITS) == [DEAL]

@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given
 
 import klondike_stats as ks
-from tests.game.test_engine import rule_sets
+from tests.helpers import rule_sets
 
 
 @given(rule_sets)
@@ -37,3 +37,9 @@ def test_vegas_prices():
 def test_bad_settings_are_refused(settings, message):
     with pytest.raises(ks.InputError, match=message):
         ks.Rules(**settings)
+
+
+def test_a_setting_that_follows_the_preset_follows_an_override_too():
+    assert ks.Rules.parse(ks.Rules("draw3"), decks=2) == ks.Rules("draw3", decks=2)
+    assert ks.Rules.parse(ks.Rules("double"), decks=1) == ks.Rules("draw3")
+    assert ks.Rules.parse(ks.Rules(stake=10), decks=2).stake == 10

@@ -6,8 +6,8 @@ import polars as pl
 import pytest
 
 import klondike_stats as ks
+from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.game import Game
-from klondike_stats.game.shuffle import shuffled
 from klondike_stats.policies.expert.choice import MISTAKES
 from tests.helpers import ROOT, whole_games
 
@@ -21,6 +21,7 @@ def summary(rules, policy, deals, **options):
     ("preset", "published"),
     [("draw1", 0.535), ("draw3", 0.165), ("vegas3", 0.076), ("vegas1", 0.040)],
 )
+@pytest.mark.slow
 def test_classic_matches_collins(preset, published):
     assert summary(preset, "classic", 1_000_000)["win_rate"] == pytest.approx(published, abs=0.004)
 
@@ -32,16 +33,19 @@ def test_greedy_matches_the_paper():
 @pytest.mark.parametrize(
     ("preset", "measure", "least"),
     [
-        ("draw1", "win_rate", 0.66),
-        ("draw3", "win_rate", 0.31),
-        ("vegas3", "vegas_ev", 1.0),
-        ("vegas1", "vegas_ev", -1.5),
+        ("draw1", "win_rate", 0.703),
+        ("draw3", "win_rate", 0.395),
+        ("vegas3", "vegas_ev", 4.9),
+        ("vegas1", "vegas_ev", -0.1),
     ],
 )
+@pytest.mark.slow
 def test_expert_is_strong(preset, measure, least):
-    assert summary(preset, "expert", 50_000, seed=1)[f"{measure}_ci"][0] > least
+    """Each floor is about three standard errors under the published figure."""
+    assert summary(preset, "expert", 100_000, seed=1)[measure] > least
 
 
+@pytest.mark.slow
 def test_search_beats_expert():
     pair = ks.compare("draw3", ["search:budget=200", "expert"], 500, seed=1, progress=False)
     assert pair["win_rate_diff_ci"][0][0] > 0

@@ -16,6 +16,7 @@ CLEAN = 'title = "Косинка"\ndeals = 30\nrules = ["draw1"]\npolicies = ["c
 
 
 @pytest.mark.parametrize("study", STUDIES, ids=lambda path: path.stem)
+@pytest.mark.slow
 def test_every_study_runs_at_a_tiny_size(study):
     text = ks.study(study, 3, progress=False).with_name("README.md").read_text()
     assert ".svg)" in text
@@ -29,6 +30,7 @@ def without_pictures(page):
 
 @pytest.mark.parametrize("report", REPORTS, ids=lambda path: path.name)
 @pytest.mark.usefixtures("svg_only")
+@pytest.mark.slow
 def test_a_committed_report_is_its_study_and_redraws_from_its_tables(report):
     name, _, lang = report.name.partition("-")
     plan = read_study(BUILT_IN if name == "main" else ROOT / "experiments" / f"{name}.toml")

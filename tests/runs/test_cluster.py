@@ -18,23 +18,25 @@ from tests.runs.processes import POLICY, count_chunks, running, started, wait_fo
 
 LOOPBACK = ["--host", "127.0.0.1", "--no-dashboard", "--dashboard-address", "127.0.0.1:0"]
 
+pytestmark = pytest.mark.slow
+
 
 @contextmanager
 def cluster(workers=2, **environment):
-    """Its address and its workers. They run in another folder, and see none of the test's files."""
+    """Its address, and its workers and scheduler. They see none of the test's files."""
     Path("remote").mkdir()
     options = {"cwd": "remote", "env": os.environ | environment, "stderr": subprocess.DEVNULL}
     dask, card = [sys.executable, "-m", "dask"], Path("remote/scheduler.json")
     with ExitStack() as stack:
         where = ["--port", 0, "--scheduler-file", card.name]
-        stack.enter_context(started(*dask, "scheduler", *LOOPBACK, *where, **options))
+        scheduler = stack.enter_context(started(*dask, "scheduler", *LOOPBACK, *where, **options))
         wait_for(lambda: card.exists() and card.read_text().rstrip().endswith("}"))
         address = json.loads(card.read_text())["address"]
         worker = [*dask, "worker", address, *LOOPBACK, "--nthreads", 1, "--no-nanny"]
         processes = [stack.enter_context(started(*worker, **options)) for _ in range(workers)]
         with Client(address, set_as_default=False) as client:
             client.wait_for_workers(workers, timeout=200)
-        yield address, processes
+        yield address, [*processes, scheduler]
 
 
 def local(policy, deals):
@@ -72,6 +74,26 @@ def test_a_chunk_that_keeps_killing_workers_gives_an_error_and_no_hang():
             "simulate", "--policy", "mine.py:play", "--deals", 1, "--scheduler", address
         )
     assert (ending.returncode, "gave up on a chunk" in ending.stderr) == (1, True)
+    assert "It died on deal 0" in ending.stderr
+
+
+def test_a_scheduler_that_is_lost_in_mid_run_is_named():
+    command = ["simulate", "--deals", 10**9, "--chunk-size", 10_000, "--out", "out"]
+    with cluster(1) as (address, processes), running(*command, "--scheduler", address) as process:
+        wait_for(lambda: count_chunks() >= 3, process)
+        processes[-1].kill()
+        said = process.communicate(timeout=200)[1]
+    assert (process.returncode, "Traceback" in said) == (1, False)
+    assert said.splitlines()[-1].startswith(f"Error: Lost the Dask scheduler at {address}")
+
+
+def test_another_python_is_refused_before_any_code_is_sent():
+    with cluster(1) as (address, _):
+        code = "import sys, klondike_stats.runs.cluster as c, klondike_stats.cli as cli\n"
+        code += "c.versions = lambda: ['3.99']; c.ClusterWorkers._submit = None; cli.main()"
+        command = [sys.executable, "-c", code, "simulate", "--scheduler", address]
+        ending = subprocess.run(command, capture_output=True, text=True)
+    assert (ending.returncode, "with Python 3.99" in ending.stderr) == (2, True)
 
 
 def test_a_worker_with_another_version_is_refused():

@@ -16,6 +16,8 @@ from tests.runs.processes import POLICY, count_chunks, running, wait_for
 
 MINE = ["simulate", "--policy", "mine.py:play", "--deals", 600, "--out", "out", "--jobs", 2]
 
+pytestmark = pytest.mark.slow
+
 
 def undisturbed(policy, deals):
     return ks.simulate("draw3", policy, deals, out=None, jobs=1, progress=False)
@@ -126,3 +128,17 @@ def test_two_commands_at_once_never_mix():
         codes = sorted(process.wait(200) for process in (first, second))
     assert codes in ([0, 0], [0, 2])
     assert stored("out").equals(undisturbed("classic", 1_000_000))
+
+
+@pytest.mark.parametrize(
+    ("fault", "words"), [("os._exit(3)", "It died on"), ("time.sleep(999)", "may never return")]
+)
+def test_a_policy_that_dies_or_hangs_gets_its_deal_named(fault, words):
+    tops = [column[-1] for column in ks.deal(deal=37, seed=2)[0].tableau]
+    order = f"if [column.top for column in view.columns] == {tops}: {fault}"
+    Path("mine.py").write_text(POLICY)
+    Path("orders").write_text(order)
+    with running(*MINE, "--seed", 2) as process:
+        said = next(line for line in process.stderr if words in line)
+    replay = "klondike-stats replay --rules draw3 --policy mine.py:play --seed 2 --deal 37"
+    assert said.endswith(f"deal 37 (draw3, policy mine.py:play). To see it, run: {replay}\n")

@@ -1,6 +1,8 @@
 """Resuming, extending and keeping runs apart."""
 
+import errno
 import json
+import os
 import shutil
 from pathlib import Path
 
@@ -104,11 +106,80 @@ def test_a_damaged_chunk_is_named_and_played_again(cli, played, harm):
     assert stored("out").equals(whole)
 
 
-def test_a_lost_manifest_loses_no_games(played):
-    whole = simulate(300, chunk_size=100)
+def test_a_lost_manifest_is_noticed_and_no_file_is_lost(cli):
+    whole, other = simulate(300, chunk_size=100), simulate(10, "classic")
     Path("out/manifest.json").unlink()
+    assert "manifest.json is missing" in cli("report out").err
+    with pytest.warns(ks.KlondikeWarning, match="cannot be checked"):
+        assert simulate(300).equals(whole)
+    assert stored("out").equals(whole)
+    assert stored("out/unverified/*").height == whole.height + other.height
+
+
+def test_a_chunk_that_a_crash_left_unlisted_is_played_again(played):
+    whole = simulate(300, chunk_size=100)
+    manifest = json.loads(Path("out/manifest.json").read_text())
+    next(iter(manifest["runs"].values()))["chunks"].pop()
+    Path("out/manifest.json").write_text(json.dumps(manifest))
+    pl.read_parquet(chunks()[2]).with_columns(won=True).write_parquet(chunks()[2])
+    with pytest.warns(ks.KlondikeWarning, match="only its first 200 of 300") as warned:
+        assert ks.load("out").collect().equals(whole[:200])
+    assert str(warned[0].message).endswith("--policy random --deals 300 --out out")
+    played.clear()
     assert simulate(300).equals(whole)
-    assert len(played) == 300
+    assert sorted(played) == list(range(200, 300))
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        {"spec": {}},
+        {"kind": "solved"},
+        {"deals": -1},
+        {"rules": {"draw": 1}},
+        {"chunks": [[0, 9, 1], [5, 20, 1]]},
+    ],
+)
+def test_an_altered_manifest_is_refused(cli, change):
+    simulate(20)
+    manifest = json.loads(Path("out/manifest.json").read_text())
+    next(iter(manifest["runs"].values())).update(change)
+    Path("out/manifest.json").write_text(json.dumps(manifest))
+    for command in ("report out", "simulate --deals 5 --out out"):
+        ending = cli(command)
+        assert (ending.code, "manifest.json is damaged" in ending.err) == (2, True)
+
+
+def test_stored_games_in_which_a_built_in_circled_are_played_again(monkeypatch):
+    policy, rows = "classic:order=take_back+column_to_foundation", GamesJob.rows
+    with monkeypatch.context() as then, pytest.warns(ks.KlondikeWarning, match="at the cap"):
+        circled = {"end": pl.lit("cap"), "moves": pl.lit(5000, pl.Int64)}
+        then.setattr(GamesJob, "rows", lambda *arguments: rows(*arguments).with_columns(**circled))
+        simulate(20, policy)
+    assert simulate(30, policy).equals(simulate(30, policy, out=None))
+
+
+def test_a_reader_that_blocks_a_rename_is_waited_for(monkeypatch):
+    refusals, replace = [PermissionError(13, "Access is denied")] * 3, Path.replace
+
+    def as_on_windows(path, target):
+        if target.name == "manifest.json" and refusals:
+            raise refusals.pop()
+        return replace(path, target)
+
+    monkeypatch.setattr(Path, "replace", as_on_windows)
+    assert simulate(20).equals(ks.load("out").collect())
+    assert not refusals
+
+
+@pytest.mark.parametrize("code", [errno.ENOSYS, errno.ENOLCK, errno.EOPNOTSUPP])
+def test_a_file_system_without_locks_works_and_is_warned_of(cli, monkeypatch, code):
+    def refuse(*arguments):
+        raise OSError(code, os.strerror(code))
+
+    monkeypatch.setattr("fcntl.flock", refuse)
+    ending = cli("simulate --deals 5")
+    assert (ending.code, "has no locks" in ending.err) == (0, True)
 
 
 def test_a_second_command_is_refused_while_the_first_holds_the_folder():

@@ -5,9 +5,11 @@ import random
 import pytest
 
 import klondike_stats as ks
-from klondike_stats.game.cards import CODES
+from klondike_stats.engine.cards import CODES
+from klondike_stats.game.dealing import new_states
 from klondike_stats.solver.pruning import PRUNINGS
 from klondike_stats.solver.solver import Solver
+from tests.helpers import mostly_slow
 from tests.referee import RANKS, House, Referee
 
 RULE_SETS = [
@@ -46,25 +48,37 @@ def most_cards(tableau, stock, rules):
     return most
 
 
-def searched(solver, tableau, stock):
-    columns = [[CODES[card] for card in column] for column in tableau]
-    search = solver.search(columns, [CODES[card] for card in stock], 10**9)[0]
-    return int(search["cards"]), int(search["cards_upper"])
+def revealed(tableau, stock, rules):
+    state = new_states(rules)[0]
+    state.rules.columns = len(tableau)
+    state.rules.cards_to_win = len(stock) + sum(map(len, tableau))
+    for index, column in enumerate(tableau):
+        state.columns[index, : len(column)] = [CODES[card] for card in column]
+        state.height[index], state.face_down[index] = len(column), len(column) - 1
+        state.run[index] = 1 << CODES[column[-1]]
+    state.talon[: len(stock)], state.stock = [CODES[card] for card in stock], 2 ** len(stock) - 1
+    return state
 
 
-@pytest.mark.parametrize("rules", RULE_SETS, ids=str)
+def searched(solver, state):
+    search = solver.search(state, 10**9)
+    return search.cards, search.cards_upper
+
+
+@pytest.mark.parametrize("rules", mostly_slow(RULE_SETS), ids=str)
 def test_it_agrees_with_unpruned_search(rules):
     rng, for_wins, for_cards = random.Random(rules.label), Solver(rules), Solver(rules, "cards")
     for _ in range(40):
         ranks = rng.choice([3, 4, 4, 5])
         game = small_game(rng, ranks, rng.choice([2, 3, 3]), rng.randint(2, 8))
+        state = revealed(*game, rules)
         most = most_cards(*game, rules)
-        assert searched(for_cards, *game) == (most, most), game
-        found, upper = searched(for_wins, *game)
+        assert searched(for_cards, state) == (most, most), game
+        found, upper = searched(for_wins, state)
         assert (found == 4 * ranks) == (upper == 4 * ranks) == (most == 4 * ranks), game
 
 
-@pytest.mark.parametrize("rules", RULE_SETS[:32], ids=str)
+@pytest.mark.parametrize("rules", mostly_slow(RULE_SETS[:32]), ids=str)
 def test_no_pruning_changes_an_answer(rules):
     """These games are large enough for the easier games to be asked."""
     rng, won = random.Random(rules.label), set()
@@ -73,11 +87,12 @@ def test_no_pruning_changes_an_answer(rules):
     solvers = [(Solver(rules, "win", off), Solver(rules, "cards", off)) for off in choices]
     for _ in range(60):
         game = small_game(rng, 7, 4, 12)
-        most, _ = searched(plain, *game)
+        state = revealed(*game, rules)
+        most, _ = searched(plain, state)
         won.add(most == 28)
         for for_wins, for_cards in solvers:
-            assert searched(for_cards, *game) == (most, most), game
-            assert (searched(for_wins, *game)[0] == 28) == (most == 28), game
+            assert searched(for_cards, state) == (most, most), game
+            assert (searched(for_wins, state)[0] == 28) == (most == 28), game
     assert won == {True, False}
 
 
@@ -87,9 +102,6 @@ def test_each_pruning_saves_work(name):
     games = [small_game(rng, 9, 4, 16) for _ in range(60)]
 
     def nodes(solver):
-        coded = [
-            ([[CODES[c] for c in pile] for pile in t], [CODES[c] for c in s]) for t, s in games
-        ]
-        return sum(int(solver.search(*game, 10**8)["nodes"][0]) for game in coded)
+        return sum(solver.search(revealed(*game, rules), 10**8).nodes for game in games)
 
     assert nodes(Solver(rules)) < nodes(Solver(rules, without=[name]))

@@ -4,7 +4,7 @@ import polars as pl
 import pytest
 
 import klondike_stats as ks
-from klondike_stats.game.shuffle import shuffled
+from klondike_stats.game.dealing import shuffled
 from klondike_stats.solver.solver import Solver
 from tests.helpers import DATA, as_deal, json_lines, stored
 from tests.referee import House, after
@@ -21,6 +21,7 @@ def replayed(row, rules, line):
 
 
 @pytest.mark.parametrize("label", sorted({label for row in KNOWN for label in row["verdicts"]}))
+@pytest.mark.slow
 def test_known_verdicts(label):
     solver, undecided = Solver(ks.Rules.parse(label)), 0
     rows = [row for row in KNOWN if label in row["verdicts"]]
@@ -41,6 +42,7 @@ def test_a_card_may_go_up_and_straight_back():
 
 
 @pytest.mark.parametrize("label", ["draw1", "draw3", "vegas3", "vegas1", "draw3 --draw 7"])
+@pytest.mark.slow
 def test_no_bot_beats_the_solver(label):
     answers = solve(label, 150, goal="cards", budget=300_000, seed=1)
     for row in answers.iter_rows(named=True):
@@ -55,6 +57,7 @@ def test_no_bot_beats_the_solver(label):
 
 
 @pytest.mark.parametrize("draw", [1, 3])
+@pytest.mark.slow
 def test_freer_rules_lose_no_deal(draw):
     ladder = [(1, False), (1, True), (2, True), (3, True), (4, True), (None, True)]
     rule_sets = [ks.Rules(draw=draw, passes=passes, take_backs=back) for passes, back in ladder]
@@ -120,3 +123,9 @@ def test_export_gives_winnable_deals_under_their_rules(cli):
 def test_the_variants_are_refused(preset):
     with pytest.raises(ks.InputError, match="one deck without jokers"):
         solve(preset, 1)
+
+
+def test_export_keeps_to_the_move_cap(cli):
+    ending = cli("export --winnable 3 --move-cap 190")
+    assert [len(row["line"]) <= 190 for row in ending.rows] == [True] * 3
+    assert "exceed the move cap" in ending.err

@@ -3,21 +3,17 @@
 Each feature is a small whole number, and each of its values has a row of weights.
 """
 
-from typing import TypeAlias
-
 from klondike_stats.compiled import hot_kernel
-from klondike_stats.game.bits import lowest, only, size
-from klondike_stats.game.cardsets import DECK, EMPTY_COLUMN, KINGS, guests, hosts, twins
-from klondike_stats.game.loop import Mind
-from klondike_stats.game.moves import FOUNDATION, WASTE, card_of, count_of, source_of, target_of
-from klondike_stats.game.table import Table, card_at, columns_holding, run_length
+from klondike_stats.engine.bits import lowest, only, size
+from klondike_stats.engine.cardsets import DECK, EMPTY_COLUMN, KINGS, guests, hosts, twins
+from klondike_stats.engine.moves import FOUNDATION, WASTE, card_of, count_of, source_of, target_of
+from klondike_stats.engine.state import State, card_at, columns_holding, run_length
+from klondike_stats.policies.expert.network import Values
 from klondike_stats.policies.expert.plans import (
-    KINDS,
     NO_INDEX,
     STOP,
     TURN_STOCK,
     UNCOVER_AND_UP,
-    Plan,
     suit_height,
 )
 from klondike_stats.policies.expert.recall import (
@@ -26,93 +22,62 @@ from klondike_stats.policies.expert.recall import (
     reach,
     reach_after_playing,
 )
-
-Values: TypeAlias = tuple[int, ...]
-
-# Names and numbers of values, in the order of the tuples below.
-_PROSPECTS = {
-    "column_moves": 18,
-    "runs_freed_by_stock": 18,
-    "stock_cards_up": 27,
-    "stock_cards_fitting": 27,
-    "stock_hosts": 24,
-    "stock_cards_soon": 16,
-}
-POSITION_FEATURES = {
-    "face_down": 22,
-    "talon_size": 13,
-    "stock_size": 13,
-    "passes": 24,
-    "cards_home": 11,
-    "empty_columns": 12,
-} | {f"{name}_before": values for name, values in _PROSPECTS.items()}
-PLAN_FEATURES = {
-    "kind": KINDS * 3,
-    "rank": 3 * 15,
-    "depth": 3 * 7,
-    "steps_from_home": 6 * 5,
-    "twin": 3 * 8,
-    "next_in_suit": 3 * 8,
-    "first_guest": 3 * 8,
-    "second_guest": 3 * 8,
-    "talon_place": 37,
-    "playable_around": 10,
-    "waste_top": 9,
-    "waste_second": 9,
-} | {f"{name}_after": values for name, values in _PROSPECTS.items()}
+from klondike_stats.policies.expert.records import ExpertScratch, Plan
 
 
 @hot_kernel
-def describe_position(table: Table, mind: Mind) -> Values:
+def describe_position(state: State, scratch: ExpertScratch) -> Values:
     """It also notes where each card is, for `describe_plan`."""
-    recall = mind.recall
-    now, later, near = _within_passes(table, reach(recall, table.rules.draw, recall.turned - 1))
-    _note_whereabouts(table, mind, now, later)
-    passes_left = min(table.rules.max_recycles - table.recycles, 3)
-    idle = min(table.recycles - table.kept_recycles, 2)
-    empty = min(size(columns_holding(table.top, EMPTY_COLUMN)), 2)
-    decks = table.rules.decks - 1  # as a shift, it halves the counts of two decks
+    recall = scratch.recall
+    now, later, near = _within_passes(state, reach(recall, state.rules.draw, recall.turned - 1))
+    _note_whereabouts(state, scratch, now, later)
+    passes_left = min(state.rules.max_recycles - state.recycles, 3)
+    idle = min(state.recycles - state.kept_recycles, 2)
+    empty = min(size(columns_holding(state.top, EMPTY_COLUMN)), 2)
+    decks = state.rules.decks - 1  # as a shift, it halves the counts of two decks
     position = (
-        min(table.cards_face_down >> decks, 21),
+        min(state.cards_face_down >> decks, 21),
         min(recall.count >> 1 + decks, 12),
         min(recall.count - recall.turned + 1 >> 1 + decks, 12),
-        passes_left * 6 + idle * 2 + (table.unseen != 0),
-        min(table.cards_home >> 1 + decks, 10),
-        empty * 4 + (table.leads & KINGS != 0) * 2 + (recall.cards & KINGS != 0),
+        passes_left * 6 + idle * 2 + (state.unseen != 0),
+        min(state.cards_home >> 1 + decks, 10),
+        empty * 4 + (state.leads & KINGS != 0) * 2 + (recall.cards & KINGS != 0),
     )
     return position + _prospects(
-        table.tops, table.leads, table.wanted, now, later, near, recall.cards
+        state.tops, state.leads, state.wanted, now, later, near, recall.cards
     )
 
 
 @hot_kernel
-def describe_plan(table: Table, mind: Mind, plan: Plan) -> Values:
-    recall, draw = mind.recall, table.rules.draw
+def describe_plan(state: State, scratch: ExpertScratch, plan: Plan) -> Values:
+    recall, draw = scratch.recall, state.rules.draw
     moves_card = plan.kind < TURN_STOCK
     card = only(card_of(plan.move)) if moves_card else 0
     source, target = source_of(plan.move), target_of(plan.move)
-    tops, leads, wanted, effect = _columns_after(table, plan)
+    tops, leads, wanted, effect = _columns_after(state, plan)
     if plan.index == NO_INDEX:
         top = min(recall.turned + draw * (plan.kind == TURN_STOCK), recall.count) - 1
-        top = min(draw, recall.count) - 1 if plan.kind == TURN_STOCK and not table.stock else top
+        top = min(draw, recall.count) - 1 if plan.kind == TURN_STOCK and not state.stock else top
         reached, place, around = reach(recall, draw, top), 36, 9
     else:
         top, reached = plan.index - 1, reach_after_playing(recall, draw, plan.index)
-        place, around = _talon_place(table, mind, plan.index)
-    now, later, near = _within_passes(table, reached)
+        place, around = _talon_place(state, scratch, plan.index)
+    now, later, near = _within_passes(state, reached)
     way = 0 if target == FOUNDATION else 1 if source < WASTE else 2
     column = source if source < WASTE else target if target < WASTE else 0
     fitting, hosting, lower = guests(tops), hosts(leads), guests(card)
-    host = table.top[target] & DECK if target < WASTE else 0
+    host = state.top[target] & DECK if target < WASTE else 0
     values = (
         plan.kind * 3 + effect,
         way * 15 + (card_of(plan.move) >> 2),
-        way * 7 + min(table.face_down[column] + 0, 6),
-        _steps_from_home(table, card, 5) * 5 + _steps_from_home(table, host, 4),
-        way * 8 + _whereabouts(mind, twins(card)),
-        way * 8 + _whereabouts(mind, card << 4),
-        way * 8 + min(_whereabouts(mind, lower & -lower), _whereabouts(mind, lower & lower - 1)),
-        way * 8 + max(_whereabouts(mind, lower & -lower), _whereabouts(mind, lower & lower - 1)),
+        way * 7 + min(state.face_down[column], 6),
+        _steps_from_home(state, card, 5) * 5 + _steps_from_home(state, host, 4),
+        way * 8 + _whereabouts(scratch, twins(card)),
+        way * 8 + _whereabouts(scratch, card << 4),
+        way * 8
+        + min(_whereabouts(scratch, lower & -lower), _whereabouts(scratch, lower & lower - 1)),
+        way * 8
+        + max(_whereabouts(scratch, lower & -lower), _whereabouts(scratch, lower & lower - 1)),
         place,
         around,
         _use_of(card_at_index(recall, top), fitting, wanted, hosting),
@@ -122,16 +87,16 @@ def describe_plan(table: Table, mind: Mind, plan: Plan) -> Values:
 
 
 @hot_kernel
-def _columns_after(table: Table, plan: Plan) -> tuple[int, int, int, int]:
+def _columns_after(state: State, plan: Plan) -> tuple[int, int, int, int]:
     """The known tops, leads and wanted cards after a plan; and 1 if it turns, 2 if it empties."""
-    tops, leads, wanted, effect = table.tops, table.leads, table.wanted, 0
+    tops, leads, wanted, effect = state.tops, state.leads, state.wanted, 0
     if plan.kind in (TURN_STOCK, STOP):
         return tops, leads, wanted, effect
     card, source, target = only(card_of(plan.move)), source_of(plan.move), target_of(plan.move)
     lifted = count_of(plan.move)
     if plan.kind == UNCOVER_AND_UP:
         lifted += count_of(plan.preparation)
-        tops &= ~table.top[target_of(plan.preparation)]
+        tops &= ~state.top[target_of(plan.preparation)]
     elif plan.preparation:
         taken_back = only(card_of(plan.preparation))
         wanted = wanted & ~(taken_back << 4) | taken_back
@@ -139,15 +104,15 @@ def _columns_after(table: Table, plan: Plan) -> tuple[int, int, int, int]:
         wanted = wanted & ~card | card << 4 & DECK
         tops &= ~card
     else:
-        another_empty = size(columns_holding(table.top, EMPTY_COLUMN)) > 1
-        tops = tops & ~table.top[target] | (EMPTY_COLUMN if another_empty else 0)
+        another_empty = size(columns_holding(state.top, EMPTY_COLUMN)) > 1
+        tops = tops & ~state.top[target] | (EMPTY_COLUMN if another_empty else 0)
         tops |= card if source == WASTE else 0
     if source < WASTE:
-        if lifted < run_length(table, source):
-            tops |= only(card_at(table, source, table.height[source] - lifted - 1))
+        if lifted < run_length(state, source):
+            tops |= only(card_at(state, source, state.height[source] - lifted - 1))
         else:
             leads &= ~card
-            effect = 1 if table.face_down[source] else 2
+            effect = 1 if state.face_down[source] else 2
             tops |= EMPTY_COLUMN if effect == 2 else 0
     return tops, leads, wanted, effect
 
@@ -179,17 +144,17 @@ def _prospects(
 
 
 @hot_kernel
-def _within_passes(table: Table, reached: tuple[int, int, int]) -> tuple[int, int, int]:
-    return reached if table.recycles < table.rules.max_recycles else (reached[0], 0, 0)
+def _within_passes(state: State, reached: tuple[int, int, int]) -> tuple[int, int, int]:
+    return reached if state.recycles < state.rules.max_recycles else (reached[0], 0, 0)
 
 
 @hot_kernel
-def _talon_place(table: Table, mind: Mind, index: int) -> tuple[int, int]:
+def _talon_place(state: State, scratch: ExpertScratch, index: int) -> tuple[int, int]:
     """Where a stock card lies, and how many playable cards come before and after it."""
-    recall = mind.recall
-    on_the_beat = recall.beat << table.rules.draw - 1 >> index & 1
+    recall = scratch.recall
+    on_the_beat = recall.beat << state.rules.draw - 1 >> index & 1
     place = min(recall.count - 1 - index + 2 >> 1, 9) - 1
-    playable = recall.cards & (table.fitting | table.wanted) & ~card_at_index(recall, index)
+    playable = recall.cards & (state.fitting | state.wanted) & ~card_at_index(recall, index)
     earlier = cards_before(recall, index)
     return (
         place * 4 + on_the_beat * 2 + (index < recall.turned - 1),
@@ -198,29 +163,29 @@ def _talon_place(table: Table, mind: Mind, index: int) -> tuple[int, int]:
 
 
 @hot_kernel
-def _note_whereabouts(table: Table, mind: Mind, now: int, later: int) -> None:
+def _note_whereabouts(state: State, scratch: ExpertScratch, now: int, later: int) -> None:
     """Three card sets, which hold the three bits of each card's `_whereabouts`."""
-    talon = mind.recall.cards
-    built_on = table.face_up & ~table.leads
-    mind.whereabouts[0] = table.home | built_on & table.tops | now | talon & ~later
-    mind.whereabouts[1] = built_on | talon & ~now
-    mind.whereabouts[2] = table.leads | talon
+    talon = scratch.recall.cards
+    built_on = state.face_up & ~state.leads
+    scratch.whereabouts[0] = state.home | built_on & state.tops | now | talon & ~later
+    scratch.whereabouts[1] = built_on | talon & ~now
+    scratch.whereabouts[2] = state.leads | talon
 
 
 @hot_kernel
-def _whereabouts(mind: Mind, card: int) -> int:
+def _whereabouts(scratch: ExpertScratch, card: int) -> int:
     """0 unseen, 1 home, 2 in a run, 3 on top of one, 4 leading one.
 
     In the talon: 5 reached in this pass, 6 in the next, 7 in neither.
     """
-    sets = mind.whereabouts
-    return int((sets[0] & card != 0) + (sets[1] & card != 0) * 2 + (sets[2] & card != 0) * 4)
+    sets = scratch.whereabouts
+    return (sets[0] & card != 0) + (sets[1] & card != 0) * 2 + (sets[2] & card != 0) * 4
 
 
 @hot_kernel
-def _steps_from_home(table: Table, card: int, most: int) -> int:
+def _steps_from_home(state: State, card: int, most: int) -> int:
     """How many cards of its suit must go up first."""
-    return max(0, min((lowest(card) >> 2) - suit_height(table, card), most)) if card else most
+    return max(0, min((lowest(card) >> 2) - suit_height(state, card), most)) if card else most
 
 
 @hot_kernel

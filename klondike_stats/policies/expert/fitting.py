@@ -8,12 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from klondike_stats.game.dealing import new_states, shuffled
 from klondike_stats.game.rules import Rules
-from klondike_stats.game.shuffle import shuffled
-from klondike_stats.game.table import new_tables
-from klondike_stats.policies.expert.player import Weights, expert_mind
-from klondike_stats.policies.expert.practice import NOTEBOOK, practise
-from klondike_stats.policies.expert.weighing import (
+from klondike_stats.policies.expert.network import (
     FEATURES,
     FIRST_ROWS,
     LARGEST_WEIGHT,
@@ -21,6 +18,8 @@ from klondike_stats.policies.expert.weighing import (
     UNIT,
     WIDTH,
 )
+from klondike_stats.policies.expert.player import Weights, new_expert
+from klondike_stats.policies.expert.practice import Notebook, practise
 
 # The deals of a step are always split the same way, so the number of jobs changes nothing.
 _SHARES, _DEALS_A_SHARE = 4, 64
@@ -39,7 +38,7 @@ class Fit:
         start = np.random.RandomState(seed % 2**32).normal(0, _FIRST_SPREAD, (ROWS, WIDTH))
         self._weights = start.astype(np.float32)
         settings = {"goal": goal, "memory": memory, "weights": self.weights()}
-        self._shares = [_Share(rules, seed, expert_mind(settings, rules)) for _ in range(_SHARES)]
+        self._shares = [_Share(rules, seed, settings) for _ in range(_SHARES)]
 
     def weights(self) -> Weights:
         rounded = self._rounded()
@@ -49,7 +48,7 @@ class Fit:
         }
 
     def improve(self, steps: int, jobs: int) -> Iterator[None]:
-        """Yield after each step. Hints and the step size fade, so it ends on the true goal."""
+        """Yield after each step. Shaping and the step size fade, so it ends on the true goal."""
         direction, scale = np.zeros_like(self._weights), np.zeros_like(self._weights)
         with ThreadPoolExecutor(min(jobs, _SHARES)) as pool:
             for step in range(steps):
@@ -69,16 +68,18 @@ class Fit:
 
 
 class _Share:
-    """One thread's part of each step, with its own tables and notebook."""
+    """One thread's part of each step, with its own states and notebook."""
 
-    def __init__(self, rules: Rules, seed: int, minds: Any) -> None:
-        self._rules, self._seed, self._minds = rules, seed, minds
-        self._tables, self._notebooks = new_tables(rules), np.zeros(1, NOTEBOOK)
+    def __init__(self, rules: Rules, seed: int, settings: dict[str, Any]) -> None:
+        self._rules, self._seed, self._player = rules, seed, new_expert(settings, rules)
+        self._states, self._book = new_states(rules), Notebook.new()
         self._line = np.zeros(rules.move_cap, np.int32)
 
-    def gradient(self, weights: NDArray[np.int16], start: int, hints: float) -> Any:
-        self._minds["weights"] = weights
+    def gradient(
+        self, weights: NDArray[np.int16], start: int, shaping: float
+    ) -> NDArray[np.float32]:
+        self._player[0].weights = weights
         deals = shuffled(self._rules, self._seed, start, start + _DEALS_A_SHARE)
         total = np.zeros((ROWS, WIDTH), np.float32)
-        practise(self._tables, self._minds, self._notebooks, start, deals, self._line, hints, total)
+        practise(self._states, *self._player, self._book, start, deals, self._line, shaping, total)
         return total

@@ -8,18 +8,18 @@ from typing import Any
 
 import numpy as np
 
-from klondike_stats.compiled import entry_point
 from klondike_stats.errors import InputError, unknown
-from klondike_stats.game.legal import Moves
-from klondike_stats.game.loop import Outcomes, play_deals
 from klondike_stats.game.rules import Rules
-from klondike_stats.game.shuffle import Cards
-from klondike_stats.game.table import Tables
 from klondike_stats.limits import switch
-from klondike_stats.policies.expert.choice import EXPERT_MIND, LEAVE_LOW_CARDS, MISTAKES, choose
-from klondike_stats.policies.expert.plans import GOALS
-from klondike_stats.policies.expert.weighing import FEATURES, LARGEST_WEIGHT, WIDTH
-from klondike_stats.policies.policy import BuiltIn, Setting, blank_mind
+from klondike_stats.policies.expert.choice import LEAVE_LOW_CARDS, MISTAKES, begin, choose
+from klondike_stats.policies.expert.network import FEATURES, LARGEST_WEIGHT, WIDTH
+from klondike_stats.policies.expert.records import (
+    GOALS,
+    ExpertMemory,
+    ExpertScratch,
+    ExpertSettings,
+)
+from klondike_stats.policies.policy import BuiltIn, Setting
 
 Weights = dict[str, list[list[int]]]
 
@@ -40,18 +40,29 @@ def goal_for(rules: Rules, goal: str) -> str:
     return goal if goal != "auto" else "wins" if rules.passes is None else "dollars"
 
 
-def expert_mind(settings: Mapping[str, Any], rules: Rules, *more_fields: Any) -> Any:
-    """A mind for these settings. Features that they give no weights keep the shipped ones."""
+def new_expert(
+    settings: Mapping[str, Any], rules: Rules
+) -> tuple[ExpertSettings, ExpertMemory, ExpertScratch]:
+    """Features that the settings give no weights keep the shipped ones."""
     goal, memory = goal_for(rules, settings["goal"]), settings.get("memory", True)
     weights = settings["weights"]
     if weights.keys() != FEATURES.keys():
         weights = _shipped(shipped_set(rules, goal, memory)) | weights
     mistakes = sum(settings.get(name, False) << bit for bit, name in enumerate(MISTAKES))
-    minds = blank_mind(*EXPERT_MIND, *more_fields)
-    minds["weights"] = np.concatenate([weights[name] for name in FEATURES])
-    minds["goal"], minds["memory"], minds["mistakes"] = GOALS.index(goal), memory, mistakes
-    minds["forces_low_cards"] = not mistakes & LEAVE_LOW_CARDS
-    return minds
+    told = ExpertSettings.new(
+        weights=np.concatenate([weights[name] for name in FEATURES]),
+        goal=GOALS.index(goal),
+        remembers=memory,
+        mistakes=mistakes,
+        forces_low_cards=not mistakes & LEAVE_LOW_CARDS,
+        draws_free_jokers=not could_shuttle_jokers(settings, rules),
+    )
+    return told, ExpertMemory.new(), ExpertScratch.new()
+
+
+def could_shuttle_jokers(settings: Mapping[str, Any], rules: Rules) -> bool:
+    """Whether it decides on each draw, for so many passes that a joker could move for ever."""
+    return bool(rules.jokers) and (not settings.get("memory", True) or (rules.passes or 0) > 4)
 
 
 @cache
@@ -89,19 +100,6 @@ def _is_grid(rows: Any, count: int) -> bool:
     )
 
 
-@entry_point
-def _play(
-    tables: Tables,
-    minds: Any,
-    policy_seed: int,
-    start: int,
-    deals: Cards,
-    outcomes: Outcomes,
-    lines: Moves,
-) -> None:
-    play_deals(choose, tables, minds[0], policy_seed, start, deals, outcomes, lines)
-
-
 WEIGHT_SETTINGS = {
     "goal": Setting(
         "auto", "wins, dollars or score; auto is dollars with limited passes", _checked_goal
@@ -114,8 +112,10 @@ EXPERT = BuiltIn(
     summary="A tuned heuristic without search. It remembers the stock.",
     version=1,
     pace=50_000,
-    play=_play,
-    new_mind=expert_mind,
+    revised=could_shuttle_jokers,
+    begin=begin,
+    choose=choose,
+    new_player=new_expert,
     settings={
         **WEIGHT_SETTINGS,
         "memory": Setting(True, "whether it remembers the order of the stock", switch),

@@ -5,47 +5,43 @@ A draw brings every `draw`-th of them to the top, so cards are grouped by index 
 Playing a card moves all later ones into the group below, which is the whole art of draw 3.
 """
 
-from typing import Any, TypeAlias
-
 import numpy as np
 
-from klondike_stats.compiled import hot_kernel, kernel
-from klondike_stats.game.bits import highest, lowest, only, size, without_lowest
-from klondike_stats.game.cards import UNSEEN
-from klondike_stats.game.cardsets import DECK, JOKERS
-from klondike_stats.game.table import MAX_STOCK, Table
+from klondike_stats.compiled import Array, Record, hot_kernel, inline, kernel
+from klondike_stats.engine.bits import highest, lowest, only, size, without_lowest
+from klondike_stats.engine.cards import UNSEEN
+from klondike_stats.engine.cardsets import DECK, JOKERS
+from klondike_stats.engine.state import MAX_STOCK, State
 
-RECALL = np.dtype(
-    [
-        ("as_of_slots", np.int64),
-        ("as_of_unseen", np.int64),
-        ("count", np.int64),
-        ("turned", np.int64),  # how many of them are in the waste
-        ("cards", np.int64),  # all that are known
-        ("beat", np.int64),  # the indices 0, draw, 2 * draw and so on
-        ("group", np.int64, 25),  # the cards of each group; group[draw] repeats group[0]
-        # These three have two blank entries first, so that looking under a card needs no test.
-        ("card", np.int64, MAX_STOCK + 3),  # as a set, which is empty for an unseen card
-        ("before", np.int64, MAX_STOCK + 3),
-        ("group_of", np.int64, MAX_STOCK + 3),
-        ("slot", np.int64, MAX_STOCK),
-        ("indices", np.int64, 64),  # where each card is
-    ],
-    align=True,
-)
-Recall: TypeAlias = Any
+
+class Recall(Record):
+    as_of_slots: int
+    as_of_unseen: int
+    count: int
+    turned: int  # how many of them are in the waste
+    cards: int  # all that are known
+    beat: int  # the indices 0, draw, 2 * draw and so on
+    group: Array[int] = inline(np.int64, 25)  # the cards of each; group[draw] repeats group[0]
+    # These three have two blank entries first, so that looking under a card needs no test.
+    card: Array[int] = inline(np.int64, MAX_STOCK + 3)  # as a set, empty for an unseen card
+    before: Array[int] = inline(np.int64, MAX_STOCK + 3)
+    group_of: Array[int] = inline(np.int64, MAX_STOCK + 3)
+    slot: Array[int] = inline(np.int64, MAX_STOCK)
+    indices: Array[int] = inline(np.int64, 64)  # where each card is
+
+
 _BLANKS = 2
 
 
 @hot_kernel
-def refresh(recall: Recall, table: Table, memory: bool) -> None:
+def refresh(recall: Recall, state: State, memory: bool) -> None:
     """Bring the recall up to date. Without memory, all but the waste's top card are unknown."""
-    slots = table.stock | table.waste
-    unseen = table.unseen if memory else ~only(max(highest(table.waste), 0)) | table.stock
+    slots = state.stock | state.waste
+    unseen = state.unseen if memory else ~only(max(highest(state.waste), 0)) | state.stock
     if slots != recall.as_of_slots or unseen != recall.as_of_unseen:
         recall.as_of_slots, recall.as_of_unseen = slots, unseen
-        _index_cards(recall, table)
-    recall.turned = size(table.waste)
+        _index_cards(recall, state)
+    recall.turned = size(state.waste)
 
 
 @hot_kernel
@@ -54,8 +50,8 @@ def forget(recall: Recall) -> None:
 
 
 @kernel
-def _index_cards(recall: Recall, table: Table) -> None:
-    draw, slots = table.rules.draw, recall.as_of_slots
+def _index_cards(recall: Recall, state: State) -> None:
+    draw, slots = state.rules.draw, recall.as_of_slots
     for card in range(64):
         recall.indices[card] = 0
     for group in range(25):
@@ -63,7 +59,7 @@ def _index_cards(recall: Recall, table: Table) -> None:
     index = group = cards = beat = 0
     while slots:
         slot = lowest(slots)
-        card = (table.talon[slot] | -(recall.as_of_unseen >> slot & 1)) & UNSEEN
+        card = (state.talon[slot] | -(recall.as_of_unseen >> slot & 1)) & UNSEEN
         known = only(card) & (DECK | JOKERS)
         recall.slot[index] = slot
         recall.indices[card] |= only(index)
@@ -83,12 +79,12 @@ def _index_cards(recall: Recall, table: Table) -> None:
 @hot_kernel
 def card_at_index(recall: Recall, index: int) -> int:
     """As a set, which is empty for an unseen card and just outside the talon."""
-    return int(recall.card[index + _BLANKS])
+    return recall.card[index + _BLANKS]
 
 
 @hot_kernel
 def cards_before(recall: Recall, index: int) -> int:
-    return int(recall.before[index + _BLANKS])
+    return recall.before[index + _BLANKS]
 
 
 @hot_kernel

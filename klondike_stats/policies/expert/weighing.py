@@ -1,4 +1,4 @@
-"""From features to a plan's merit.
+"""From features to a plan's logit: the network's preference for it.
 
 Each feature value has a row of 32 whole numbers. A plan's rows and the position's are added up.
 Of the 32 totals those above zero count, the first 16 for the plan and the last 16 against it: a
@@ -6,22 +6,19 @@ network with one hidden layer, in integers so that every machine makes the same 
 """
 
 from collections.abc import Callable
-from itertools import accumulate
 from typing import Any
 
-import numpy as np
 from llvmlite import ir
 from numba import types
-from numba.extending import intrinsic
 
-from klondike_stats.policies.expert.features import PLAN_FEATURES, POSITION_FEATURES, Values
-
-WIDTH = 32
-UNIT = 256  # the merit that makes a plan e times as likely in a practice game
-LARGEST_WEIGHT = 1000  # a row for each of the 30 features still fits 16 bits
-FEATURES = POSITION_FEATURES | PLAN_FEATURES
-ROWS = sum(FEATURES.values())
-FIRST_ROWS = np.array([0, *accumulate(FEATURES.values())][:-1])
+from klondike_stats.compiled import Array, Grid, intrinsic
+from klondike_stats.policies.expert.network import (
+    FIRST_ROWS,
+    PLAN_FEATURES,
+    POSITION_FEATURES,
+    WIDTH,
+    Values,
+)
 
 _ROW = ir.VectorType(ir.IntType(16), WIDTH)
 
@@ -62,13 +59,13 @@ def _weigh_plan(context: Any, weights: Any, values: Any, totals: Any) -> Any:
         add_up = builder.module.declare_intrinsic(
             f"llvm.vector.reduce.add.v{WIDTH}i32", fnty=ir.FunctionType(wide.element, [wide])
         )
-        merit = builder.call(add_up, [builder.mul(builder.sext(counted, wide), signs)])
-        return builder.sext(merit, ir.IntType(64))
+        logit = builder.call(add_up, [builder.mul(builder.sext(counted, wide), signs)])
+        return builder.sext(logit, ir.IntType(64))
 
     return types.int64(weights, types.UniTuple(types.int64, len(PLAN_FEATURES)), totals), emit
 
 
 # Write the position's 32 totals, which all its plans share.
-weigh_position: Callable[[Any, Values, Any], None] = intrinsic(_weigh_position)
-# A plan's merit, given those totals.
-weigh_plan: Callable[[Any, Values, Any], int] = intrinsic(_weigh_plan)
+weigh_position: Callable[[Grid[int], Values, Array[int]], None] = intrinsic(_weigh_position)
+# A plan's logit, given those totals.
+weigh_plan: Callable[[Grid[int], Values, Array[int]], int] = intrinsic(_weigh_plan)

@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-import polars as pl
-
 from klondike_stats import charts
+from klondike_stats.analysis.highlights import best_first
 from klondike_stats.reporting.blocks import Block, Paragraph, Plot, Source
 from klondike_stats.texts.sentences import conclusion
 
@@ -12,13 +11,7 @@ from klondike_stats.texts.sentences import conclusion
 def comparison(source: Source) -> Iterator[Block]:
     if (pairs := source.tables.get("pairs")) is None:
         return
-    board = source.tables["games"].sort(
-        pl.col("win_rate").max().over("rules"),
-        "rules",
-        "win_rate",
-        descending=True,
-        maintain_order=True,
-    )
+    board = best_first(source.tables["games"])
     yield source.heading("comparison.heading")
     yield source.table(
         board,

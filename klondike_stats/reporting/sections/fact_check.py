@@ -5,14 +5,24 @@ from collections.abc import Iterator
 import polars as pl
 
 from klondike_stats import charts
+from klondike_stats.analysis.claims import (
+    ALL_MISTAKES,
+    MISTAKES,
+    THRESHOLDS,
+    WITH_MISTAKE,
+    Finding,
+    findings,
+)
+from klondike_stats.analysis.results import EXPERT
+from klondike_stats.policies.builtin import spelled_out
 from klondike_stats.reporting.blocks import Block, Heading, Paragraph, Plot, Source, Table
-from klondike_stats.stats.claims import ALL_MISTAKES, MISTAKES, THRESHOLDS, Finding, findings
+from klondike_stats.runs.identity import SOLVER, Player
 
 _ABOUT_PEOPLE = ("skilled_players", "memory", *MISTAKES, "all_mistakes", "mistakes_outweigh")
 
 
 def fact_check(source: Source) -> Iterator[Block]:
-    say, found = source.say, list(findings(source.tables))
+    say, found = source.say, list(findings(source))
     yield source.heading("fact_check.heading")
     yield source.text("fact_check.method")
     verdicts = [[say(f"claim.{each.claim}.says"), say(f"verdict.{each.verdict}")] for each in found]
@@ -52,15 +62,14 @@ def _finding(source: Source, finding: Finding) -> Iterator[Block]:
         )
 
 
-def _player(source: Source, policy: str) -> str:
-    names = {f"expert:{name}=true": name for name in MISTAKES} | {
-        ALL_MISTAKES: "all_mistakes",
-        "solver": "solver",
-    }
-    return source.say(f"word.{names[policy]}") if policy in names else policy
+def _player(source: Source, player: Player) -> str:
+    worded = WITH_MISTAKE | {"all_mistakes": ALL_MISTAKES, "solver": SOLVER}
+    words = (source.say(f"word.{name}") for name, known in worded.items() if known == player)
+    return next(words, spelled_out(player.built_in or "", player.settings))
 
 
 def _mistakes(source: Source) -> pl.DataFrame:
-    pairs = source.tables["pairs"].filter(pl.col("a").str.ends_with("=true"), b="expert")
-    names = pl.Series([_player(source, name) for name in pairs["a"]])
-    return pairs.with_columns(a=names, policy=pl.lit("expert"))
+    players = [*WITH_MISTAKE.values(), ALL_MISTAKES]
+    pairs = source.where("pairs", lambda run: run.player in players, against=EXPERT)
+    names = [_player(source, source.identity(row).player) for row in pairs.iter_rows(named=True)]
+    return pairs.with_columns(a=pl.Series(names), policy=pl.lit("expert"))

@@ -2,25 +2,26 @@
 
 from collections.abc import Iterator
 
-import polars as pl
-
 from klondike_stats import charts
+from klondike_stats.analysis.published import NO_MOVE
+from klondike_stats.analysis.results import CLASSIC
+from klondike_stats.game.rules import Rules
 from klondike_stats.reporting.blocks import Block, Command, Plot, Source
-from klondike_stats.stats.published import NO_MOVE
 
 
 def questions(source: Source) -> Iterator[Block]:
     if (games := source.tables.get("games")) is None:
         return
     yield source.heading("questions.heading")
+    usual = Rules("draw1"), Rules("draw3")
     # `classic` makes any move that there is, so a game of its with no move is a deal with none.
-    stuck = games.filter(pl.col("rules").is_in(["draw1", "draw3"]), policy="classic")
+    stuck = source.where("games", lambda run: run.player == CLASSIC and run.rules in usual)
     if stuck.height:
         yield source.heading("questions.no_move", 3)
         yield source.text(
             "questions.no_move_text",
-            share=source.say.amount(NO_MOVE["draw3"].value, "rate", 7),
-            source=NO_MOVE["draw3"].source,
+            share=source.say.amount(NO_MOVE[Rules("draw3")].value, "rate", 7),
+            source=NO_MOVE[Rules("draw3")].source,
         )
         yield source.table(stuck, rules="rules", no_move="rate", deals="count")
     yield source.heading("questions.streaks", 3)
@@ -35,15 +36,15 @@ def questions(source: Source) -> Iterator[Block]:
     )
     yield source.text("questions.record")
     yield Command("klondike-stats record 22 154 --rules draw3")
-    openings = source.tables["openings"]
-    chosen = openings.filter(rules="draw3") if "draw3" in openings["rules"] else openings
+    chosen = source.where("openings", lambda run: run.rules == Rules("draw3"))
+    chosen = chosen if chosen.height else source.tables["openings"]
     chosen = chosen.filter(run=chosen["run"][0])
     yield source.heading("questions.openings", 3)
     yield source.text("questions.openings_text")
     yield Plot(charts.openings, chosen)
     yield source.table(
         chosen,
-        trait=lambda row: source.say(f"word.{row['trait']}"),
+        trait=source.word("trait"),
         value=lambda row: str(row["value"]) + "+" * row["or_more"],
         win_rate="rate",
         games="count",

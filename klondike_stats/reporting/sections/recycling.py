@@ -5,12 +5,14 @@ from collections.abc import Iterator
 import polars as pl
 
 from klondike_stats import charts
-from klondike_stats.charts.recycling import best_limit, is_level_with_no_limit, limit_in_words
-from klondike_stats.game.rules import Rules
+from klondike_stats.analysis.highlights import best_row, first_charged_sweep, is_level_with_no_limit
+from klondike_stats.analysis.intervals import Estimate
+from klondike_stats.analysis.results import EXPERT
+from klondike_stats.charts.recycling import limit_in_words
 from klondike_stats.reporting.blocks import Block, Paragraph, Plot, Source
-from klondike_stats.stats.intervals import Estimate
+from klondike_stats.runs.identity import Player
 
-_MINDFUL = "expert:goal=score"
+_MINDFUL = Player("expert", {"goal": "score"})
 
 
 def recycling(source: Source) -> Iterator[Block]:
@@ -21,15 +23,14 @@ def recycling(source: Source) -> Iterator[Block]:
 
 
 def _cost(source: Source) -> Iterator[Block]:
-    outcomes = source.tables.get("outcomes", pl.DataFrame({"rules": []}))
-    charged = [label for label in outcomes["rules"] if Rules.parse(label).charge_a_recycle]
-    if not charged:
+    charged = source.where("outcomes", lambda run: run.rules.charge_a_recycle)
+    if charged.is_empty():
         return
     yield source.heading("recycling.cost", 3)
     yield source.text("recycling.readings")
-    yield Plot(charts.recycling_cost, outcomes.filter(rules=charged[0]))
+    yield Plot(charts.recycling_cost, charged.filter(rules=charged["rules"][0]))
     yield source.table(
-        outcomes.filter(pl.col("rules").is_in(charged)),
+        charged,
         rules="rules",
         policy="text",
         result=lambda row: source.say("word.won" if row["won"] else "word.lost"),
@@ -65,8 +66,7 @@ def _payoff(source: Source) -> Iterator[Block]:
     passes = source.tables.get("passes", pl.DataFrame())
     if "earned_after" not in passes.columns:
         return
-    first = passes.drop_nulls("earned_after").row(0, named=True)
-    sweep = passes.filter(rules=first["rules"], policy=first["policy"])
+    sweep = first_charged_sweep(passes)
     yield source.heading("recycling.payoff", 3)
     yield source.text("recycling.after")
     yield Plot(charts.recycle_payoff, sweep)
@@ -86,7 +86,7 @@ def _payoff(source: Source) -> Iterator[Block]:
     both = sweep.with_columns(score_stopping="mean_score", score_stopping_ci="mean_score_ci")
     yield source.table(both, **limits, **scores, deals="count")
     for measure, rest in (("score_as_played", "net_after"), ("mean_score", "score_after")):
-        best = best_limit(sweep, measure)
+        best = best_row(sweep, measure)
         limit, score = limit_in_words(best, source.say), Estimate.of(best, measure)
         finding = source.say(f"recycling.best_{measure}", limit=limit, score=score)
         caveats = [source.say("recycling.level")] * is_level_with_no_limit(best, rest)
@@ -94,9 +94,8 @@ def _payoff(source: Source) -> Iterator[Block]:
 
 
 def _minding(source: Source) -> Iterator[Block]:
-    if (pairs := source.tables.get("pairs")) is None:
-        return
-    for row in pairs.filter(a=_MINDFUL, b="expert").head(1).iter_rows(named=True):
+    pairs = source.where("pairs", lambda run: run.player == _MINDFUL, against=EXPERT)
+    for row in pairs.head(1).iter_rows(named=True):
         names = ("win_rate_diff", "score_diff", "penalty_diff")
         yield source.heading("recycling.minding", 3)
         yield source.text(
@@ -104,9 +103,7 @@ def _minding(source: Source) -> Iterator[Block]:
             deals=row["deals"],
             **{name: Estimate.of(row, name) for name in names},
         )
-        both = source.tables["games"].filter(
-            pl.col("policy").is_in(["expert", _MINDFUL]), rules=row["rules_a"]
-        )
+        both = source.tables["games"].filter(pl.col("run").is_in([row["run_a"], row["run_b"]]))
         yield source.table(
             both,
             rules="rules",

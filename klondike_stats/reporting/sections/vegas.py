@@ -5,7 +5,7 @@ from collections.abc import Iterator
 import polars as pl
 
 from klondike_stats import charts
-from klondike_stats.game.rules import Rules
+from klondike_stats.analysis.vegas import sessions_table
 from klondike_stats.reporting.blocks import Block, Heading, Plot, Source
 
 
@@ -17,7 +17,7 @@ def vegas(source: Source) -> Iterator[Block]:
     )
     yield source.heading("vegas.heading")
     yield source.text("vegas.terms")
-    if Rules.parse(games["rules"][0]).passes is None:
+    if source.identities[games["run"][0]].rules.passes is None:
         yield source.text("vegas.unlimited")
     yield Plot(charts.vegas_value, games)
     yield source.table(
@@ -36,20 +36,17 @@ def vegas(source: Source) -> Iterator[Block]:
 
 
 def _sessions(source: Source, games: pl.DataFrame) -> Iterator[Block]:
-    say, rules = source.say, Rules.parse(games["rules"][0])
+    say, rules = source.say, source.identities[games["run"][0]].rules
     ahead, ruin = (source.tables[name].filter(rules=rules.label) for name in ("ahead", "ruin"))
     best = games.sort("vegas_ev", maintain_order=True)["run"][-1]
-    yield Heading(say.rules(rules.label), 3)
+    yield Heading(say.rules(rules), 3)
     yield source.text(
         "vegas.prices", stake=say.dollars(rules.stake), price=say.dollars(rules.card_price)
     )
     yield Plot(charts.cards_distribution, source.tables["cards"].filter(run=best), rules.label)
     yield Plot(charts.chance_ahead, ahead, rules.label)
     yield Plot(charts.chance_of_ruin, ruin, rules.label)
-    doom = ruin.select("run", "games", ruin="chance", ruin_ci="chance_ci")
-    both = ahead.filter(pl.col("games").is_in([1, 10, 100, 1000])).join(
-        doom, on=["run", "games"], how="left", maintain_order="left"
-    )
+    both = sessions_table(ahead, ruin)
     yield source.text("vegas.bankroll", bankroll=say.dollars(ruin["bankroll"][0]))
     yield source.table(
         both, policy="text", games="count", chance="rate", ruin="rate", deals="count"

@@ -3,13 +3,10 @@
 import math
 from collections.abc import Iterator
 
-import polars as pl
-
 from klondike_stats import charts
+from klondike_stats.analysis.published import WINNABLE, beside_published
 from klondike_stats.game.rules import Rules
 from klondike_stats.reporting.blocks import Block, Plot, Source
-from klondike_stats.stats.intervals import Estimate, Row
-from klondike_stats.stats.published import WINNABLE, as_estimate
 
 
 def winnability(source: Source) -> Iterator[Block]:
@@ -17,7 +14,7 @@ def winnability(source: Source) -> Iterator[Block]:
         return
     yield source.heading("winnability.heading")
     yield source.text("winnability.brackets")
-    freedoms = [_freedom(label) for label in solved["rules"]]
+    freedoms = [_freedom(source.identities[run].rules) for run in solved["run"]]
     solved = solved[sorted(range(solved.height), key=freedoms.__getitem__)]
     if (for_wins := solved.filter(goal="win")).height:
         yield Plot(charts.winnable_share, for_wins)
@@ -30,11 +27,16 @@ def winnability(source: Source) -> Iterator[Block]:
             undecided="count",
             deals="count",
         )
-    if (known := for_wins.filter(pl.col("rules").is_in(list(WINNABLE)))).height:
+    runs = ((row, source.identity(row).rules) for row in for_wins.iter_rows(named=True))
+    if rows := [beside_published(row, rules) for row, rules in runs if rules in WINNABLE]:
         yield source.heading("winnability.published", 3)
-        rows = [_beside_published(row, source) for row in known.iter_rows(named=True)]
         yield source.table(
-            rows, rules="rules", source="text", agree="text", share="rate_bracket", published="rate"
+            rows,
+            rules="rules",
+            source="text",
+            agree=lambda row: source.say("word.yes" if row["agree"] else "word.no"),
+            share="rate_bracket",
+            published="rate",
         )
     if (effects := source.tables.get("take_backs")) is not None:
         yield source.heading("winnability.take_backs", 3)
@@ -55,15 +57,6 @@ def winnability(source: Source) -> Iterator[Block]:
         )
 
 
-def _freedom(label: str) -> tuple[int, float, bool]:
+def _freedom(rules: Rules) -> tuple[int, float, bool]:
     """Orders the rule sets of each draw count from the strictest to the freest."""
-    rules = Rules.parse(label)
     return rules.draw, rules.passes or math.inf, rules.take_backs
-
-
-def _beside_published(row: Row, source: Source) -> Row:
-    published = WINNABLE[row["rules"]]
-    ours, theirs = Estimate.of(row, "share").bounds, as_estimate(published)
-    overlap = ours[0] <= theirs.bounds[1] and theirs.bounds[0] <= ours[1]
-    agree = source.say("word.yes" if overlap else "word.no")
-    return row | theirs.named("published") | {"source": published.source, "agree": agree}

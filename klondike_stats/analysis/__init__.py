@@ -1,0 +1,1 @@
+"""Every number that a reader sees: games and tables in, tables out."""

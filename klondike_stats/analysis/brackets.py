@@ -1,0 +1,86 @@
+"""What the solver's verdicts prove, as brackets that leave every undecided deal open."""
+
+import polars as pl
+
+from klondike_stats.analysis.intervals import Row, mean_of, wilson
+from klondike_stats.analysis.summary import table_of
+from klondike_stats.analysis.tally import Frame
+from klondike_stats.game.rules import Rules
+from klondike_stats.limits import confidence_level
+
+
+def winnability(solved: Frame, confidence: float = 0.95) -> pl.DataFrame:
+    """One row for each run in a table of solved deals.
+
+    Args:
+        solved: What `solve` returns, or `load(folder, "solved")`.
+        confidence: The level of the intervals.
+
+    Returns:
+        `run`, `rules`, `goal`, `seed`, `deals`, `winnable`, `unwinnable` and `undecided`. `share`
+        counts the proved wins, `share_upper` adds the undecided deals, and `share_ci` spans both.
+        For the goal `cards`, also `cut_off`, `ceiling`, `ceiling_upper` and `ceiling_ci`.
+
+    Example:
+        >>> ks.winnability(ks.solve("draw1", 10))["undecided"].to_list()
+        [0]
+    """
+    confidence, rows = confidence_level(confidence), solved.lazy()
+    if "cards" not in rows.collect_schema():  # `solve` gives them only for the goal `cards`
+        rows = rows.with_columns(cards=None, cards_upper=None)
+    runs = rows.select("run", "rules", "goal", "seed").unique(maintain_order=True).collect()
+    return table_of(
+        run | bracket_row(rows.filter(run=run["run"]), Rules.parse(run["rules"]), confidence)
+        for run in runs.iter_rows(named=True)
+    )
+
+
+def bracket_row(solved: pl.LazyFrame, rules: Rules, confidence: float) -> Row:
+    """`share` counts undecided deals as lost and `share_upper` as won; `share_ci` spans both."""
+    groups = solved.group_by("verdict", "cards", "cards_upper").len().collect(engine="streaming")
+    groups = groups.with_columns(pl.col("len").cast(pl.Int64))
+    verdicts = ("winnable", "unwinnable", "undecided")
+    row: Row = {name: int(groups.filter(verdict=name)["len"].sum()) for name in verdicts}
+    deals = sum(row.values())
+    low = wilson(row["winnable"], deals, confidence)
+    high = wilson(deals - row["unwinnable"], deals, confidence)
+    row = {"deals": deals, **row, "share": low.value, "share_upper": high.value}
+    row["share_ci"] = [low.low, high.high]
+    if groups["cards"].null_count() == 0:
+        low, high = (
+            mean_of(
+                deals,
+                groups[name].dot(groups["len"]) or 0,
+                (groups[name] ** 2).dot(groups["len"]) or 0,
+                confidence,
+                (0, rules.cards_to_win),
+            ).scaled(rules.card_price, -rules.stake)
+            for name in ("cards", "cards_upper")
+        )
+        row["cut_off"] = int(groups.filter(pl.col("cards") < pl.col("cards_upper"))["len"].sum())
+        row |= {
+            "ceiling": low.value,
+            "ceiling_upper": high.value,
+            "ceiling_ci": [low.low, high.high],
+        }
+    return row
+
+
+def effect_row(freer: pl.LazyFrame, stricter: pl.LazyFrame, confidence: float) -> Row:
+    """The share of deals that only the freer rules can win, which win all that the others do."""
+    pairs = freer.select("deal", "verdict").join(
+        stricter.select("deal", other="verdict"), on="deal"
+    )
+    verdict, other = pl.col("verdict"), pl.col("other")
+    deals, sure, possible = (
+        pairs.select(
+            pl.len(),
+            sure=((verdict == "winnable") & (other == "unwinnable")).sum(),
+            possible=((verdict != "unwinnable") & (other != "winnable")).sum(),
+        )
+        .collect(engine="streaming")
+        .row(0)
+    )
+    low, high = wilson(sure, deals, confidence), wilson(possible, deals, confidence)
+    row = {"deals": deals, "only_freer": sure, "undecided": possible - sure}
+    return row | {"share": low.value, "share_upper": high.value, "share_ci": [low.low, high.high]}

@@ -1,0 +1,16 @@
+"""How kernels are declared, typed, compiled and cached."""
+
+from klondike_stats.compiled.kernels import entry_point, hot_kernel, intrinsic, kernel
+from klondike_stats.compiled.records import Array, Grid, Nothing, Record, inline
+
+__all__ = [
+    "Array",
+    "Grid",
+    "Nothing",
+    "Record",
+    "entry_point",
+    "hot_kernel",
+    "inline",
+    "intrinsic",
+    "kernel",
+]

@@ -1,0 +1,75 @@
+"""Records: the structs that kernels share with Python.
+
+One class statement gives the type checker the fields, and NumPy and Numba their layout:
+
+    class Pile(Record):
+        count: int
+        cards: Array[int] = inline(np.int8, 52)
+
+No instance of such a class exists. `Pile.new()` is a NumPy record, which has the same attributes.
+"""
+
+import inspect
+from collections.abc import Iterator
+from typing import Any, ClassVar, Protocol, Self, TypeVar, cast
+
+import numpy as np
+
+Item = TypeVar("Item")
+
+_SCALARS: dict[object, type] = {int: np.int64, bool: np.bool_, float: np.float64}
+
+
+class Array(Protocol[Item]):
+    """What a kernel may do with an array."""
+
+    def __len__(self) -> int: ...
+    def __iter__(self) -> Iterator[Item]: ...
+    def __getitem__(self, index: int | np.uint64, /) -> Item: ...
+    def __setitem__(self, index: int | np.uint64, item: Item, /) -> None: ...
+
+
+class Grid(Protocol[Item]):
+    """An array with rows and columns."""
+
+    def __getitem__(self, index: tuple[int | np.uint64, int], /) -> Item: ...
+    def __setitem__(self, index: tuple[int | np.uint64, int], item: Item, /) -> None: ...
+    def fill(self, item: Item, /) -> None: ...
+
+
+def inline(kind: type, *shape: int) -> Any:
+    """Declares a field of this NumPy type or record; with a shape, an array within the record."""
+    return np.dtype((getattr(kind, "DTYPE", kind), shape))
+
+
+class Record:
+    """A plain `int` or `float` field has 64 bits. A subclass adds fields to its base's."""
+
+    DTYPE: ClassVar[np.dtype[np.void]]
+    _FIELDS: ClassVar[dict[str, Any]] = {}
+
+    def __init_subclass__(cls) -> None:
+        cls._FIELDS = cls._FIELDS | {
+            name: vars(cls)[name] if name in vars(cls) else _SCALARS.get(kind) or kind.DTYPE
+            for name, kind in inspect.get_annotations(cls).items()
+        }
+        cls.DTYPE = np.dtype((np.record, np.dtype(list(cls._FIELDS.items()), align=True)))
+
+    @classmethod
+    def new(cls, **values: object) -> Self:
+        """A record with these values, and zeros elsewhere."""
+        records = np.zeros(1, cls.DTYPE)
+        for name, value in values.items():
+            records[name] = value
+        return cast(Self, records[0])
+
+    @classmethod
+    def array(cls, count: int) -> Array[Self]:
+        """Records of zeros, side by side."""
+        return cast(Array[Self], np.zeros(count, cls.DTYPE))
+
+
+class Nothing(Record):
+    """Stands in where a record is required and there is nothing to hold."""
+
+    unused: bool

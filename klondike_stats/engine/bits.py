@@ -1,0 +1,61 @@
+"""Sets of up to 63 small integers, held as the bits of one integer."""
+
+from collections.abc import Callable
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.cpython.unsafe.numbers import leading_zeros, trailing_zeros
+
+from klondike_stats.compiled import Array, hot_kernel, intrinsic
+
+
+@hot_kernel
+def only(member: int) -> int:
+    """The set of one member."""
+    return 1 << member
+
+
+@hot_kernel
+def lowest(members: int) -> int:
+    """The smallest member of a set that is not empty."""
+    return int(trailing_zeros(members))
+
+
+@hot_kernel
+def highest(members: int) -> int:
+    """The largest member, or -1 for the empty set."""
+    return 63 - int(leading_zeros(members))
+
+
+@hot_kernel
+def without_lowest(members: int) -> int:
+    return members & (members - 1)
+
+
+def _count_bits(context: Any, members: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.ctpop(arguments[0])
+
+    return types.int64(types.int64), emit
+
+
+def _test_eight(context: Any, sets: Any, members: Any) -> Any:
+    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        word = ir.IntType(64)
+        eight = ir.VectorType(word, 8)
+        data = context.make_array(signature.args[0])(context, builder, arguments[0]).data
+        held = builder.load(builder.bitcast(data, eight.as_pointer()), align=8)
+        asked = ir.Constant(eight, None)
+        for lane in range(8):
+            asked = builder.insert_element(asked, arguments[1], word(lane))
+        met = builder.icmp_unsigned("!=", builder.and_(held, asked), ir.Constant(eight, None))
+        return builder.zext(builder.bitcast(met, ir.IntType(8)), word)
+
+    return types.int64(sets, types.int64), emit
+
+
+# The number of members.
+size: Callable[[int], int] = intrinsic(_count_bits)
+# Which of the first eight sets of an array meet a set: one vector instruction where there is one.
+first_eight_meeting: Callable[[Array[int], int], int] = intrinsic(_test_eight)

@@ -1,0 +1,56 @@
+"""Sets of cards, one bit a card, so that a rule is tested on all cards at once.
+
+Each rank takes four bits, so a shift by four moves a set one rank up or down. An empty column
+counts as the rank above the king in every suit, which is why it takes any king.
+"""
+
+from klondike_stats.compiled import hot_kernel
+from klondike_stats.engine.cards import FIRST_JOKER, KING
+
+ACES = 0xF
+KINGS = 0xF << 4 * KING
+DECK = (1 << 52) - 1
+EMPTY_COLUMN = KINGS << 4
+JOKERS = 0b11 << FIRST_JOKER
+
+_CLUBS_AND_DIAMONDS = 0x33333333333333
+
+
+@hot_kernel
+def twins(cards: int) -> int:
+    """The other card of the same rank and colour, for each of these."""
+    return (cards & _CLUBS_AND_DIAMONDS) << 2 | (cards >> 2) & _CLUBS_AND_DIAMONDS
+
+
+@hot_kernel
+def _other_colour(cards: int) -> int:
+    """Both cards of the same rank and the other colour, for each of these."""
+    colours = (
+        cards | cards >> 2
+    ) & _CLUBS_AND_DIAMONDS  # spades count as clubs, hearts as diamonds
+    swapped = (colours << 1 | colours >> 1) & _CLUBS_AND_DIAMONDS
+    return swapped | swapped << 2
+
+
+@hot_kernel
+def guests(cards: int) -> int:
+    """The cards that build on one of these in a column, jokers aside."""
+    return _other_colour(cards) >> 4
+
+
+@hot_kernel
+def hosts(cards: int) -> int:
+    """The cards that one of these builds on in a column, jokers aside."""
+    return _other_colour(cards & DECK) << 4
+
+
+@hot_kernel
+def next_up(home: int) -> int:
+    """The cards that one set of four foundations needs next."""
+    return (home << 4 | ACES) & ~home & DECK
+
+
+@hot_kernel
+def uppermost(home: int) -> int:
+    """The top cards of one set of four foundations."""
+    return home & ~(home >> 4)

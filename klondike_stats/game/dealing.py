@@ -1,0 +1,41 @@
+"""From rules to the engine's deals and records."""
+
+import numpy as np
+
+from klondike_stats.engine.cards import pack
+from klondike_stats.engine.determinization import Determinization, determinize
+from klondike_stats.engine.shuffle import Cards, shuffle
+from klondike_stats.engine.state import UNLIMITED, Rulebook, State, States
+from klondike_stats.engine.stream import Stream
+from klondike_stats.game.rules import Rules
+
+
+def shuffled(rules: Rules, seed: int, start: int, stop: int) -> Cards:
+    """The deals numbered from `start` up to `stop`."""
+    ordered = np.array(pack(rules.decks, rules.jokers), np.int8)
+    deals = np.empty((stop - start, len(ordered)), np.int8)
+    shuffle(ordered, seed, start, deals, Stream.new())
+    return deals
+
+
+def reshuffled(state: State, policy_seed: int, start: int, stop: int) -> Cards:
+    """Deals that would all have led to this state. Only their unseen places are filled."""
+    deals = np.empty((stop - start, state.rules.cards_to_win + state.rules.jokers), np.int8)
+    determinize(state, policy_seed, start, deals, Determinization.new(), Stream.new())
+    return deals
+
+
+def rulebook(rules: Rules) -> Rulebook:
+    derived = {
+        "max_recycles": UNLIMITED if rules.passes is None else rules.passes - 1,
+        "sees_packet": rules.sight == "packet",
+        "lowest_score": 0 if rules.score_floor else -UNLIMITED,
+    }
+    names = Rulebook.DTYPE.names or ()
+    return Rulebook.new(**{name: getattr(rules, name) for name in names - derived.keys()} | derived)
+
+
+def new_states(rules: Rules) -> States:
+    states = State.array(2)
+    states[0].rules = rulebook(rules)
+    return states

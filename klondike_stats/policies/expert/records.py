@@ -1,0 +1,46 @@
+"""What `expert` is told, what it remembers, and the space in which it decides."""
+
+import numpy as np
+
+from klondike_stats.compiled import Array, Grid, Record, inline
+from klondike_stats.engine.loop import Memory
+from klondike_stats.policies.expert.network import ROWS, WIDTH
+from klondike_stats.policies.expert.recall import Recall
+
+GOALS = ("wins", "dollars", "score")
+WINS, DOLLARS, SCORE = range(3)
+
+MAX_PLANS = 128  # 52 stock cards with 2 plans each is already more than columns can take
+
+
+class ExpertSettings(Record):
+    weights: Grid[int] = inline(np.int16, ROWS, WIDTH)
+    goal: int
+    remembers: bool  # the order of the stock
+    mistakes: int
+    forces_low_cards: bool
+    draws_free_jokers: bool  # whether a draw ends a row of joker moves
+
+
+class ExpertMemory(Memory):
+    joker_moves: int  # how many of the latest plans were joker moves
+    preparation: int  # these three are what is left of the plan in hand
+    slot: int
+    move: int
+
+
+class Plan(Record):
+    kind: int
+    preparation: int  # a move to make first, if any
+    move: int
+    index: int  # of its card in the recall, if that is a stock card
+    slot: int
+
+
+class ExpertScratch(Record):
+    totals: Array[int] = inline(np.int16, WIDTH)  # the position's share of the hidden layer
+    whereabouts: Array[int] = inline(np.int64, 3)
+    count: int
+    plans: Array[Plan] = inline(Plan, MAX_PLANS)
+    logits: Array[int] = inline(np.int64, MAX_PLANS)
+    recall: Recall  # worked out from the state, and kept for as long as it holds

@@ -1,0 +1,73 @@
+"""Naming the deal on which a user's function gets stuck, or takes its process down."""
+
+import sys
+import threading
+import time
+from collections.abc import Callable, Iterable
+from functools import partial
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from types import TracebackType
+from typing import ClassVar, Self
+
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+
+from klondike_stats.errors import harmless
+from klondike_stats.runs.job import Job, Stop
+
+_SECONDS_TO_STUCK = 15.0
+
+
+class Watch:
+    """Says once, from a thread of its own, which deal is taking long. It stops nothing."""
+
+    trail: ClassVar[Path | None] = None  # if set, a file that always holds the deal being played
+    say: ClassVar[Callable[[str], object]] = partial(print, file=sys.stderr, flush=True)
+
+    def __init__(self, job: Job) -> None:
+        self._job, self._over = job, threading.Event()
+        self._deal, self._since = 0, time.monotonic()
+
+    def __enter__(self) -> Self:
+        if not self._job.in_threads:
+            threading.Thread(target=self._watch, daemon=True).start()
+        return self
+
+    def __exit__(
+        self, kind: type | None, error: BaseException | None, trace: TracebackType | None
+    ) -> None:
+        self._over.set()
+
+    def note(self, deal: int) -> None:
+        self._deal, self._since = deal, time.monotonic()
+        if Watch.trail:
+            Watch.trail.write_text(str(deal))
+
+    def _watch(self) -> None:
+        while not self._over.wait(_SECONDS_TO_STUCK / 15):
+            if time.monotonic() - self._since > _SECONDS_TO_STUCK:
+                Watch.say(
+                    f"\nWarning: A policy may never return; Ctrl-C stops the run. It has spent "
+                    f"{_SECONDS_TO_STUCK:.0f} s on {harmless(self._job.suspect(self._deal))}"
+                )
+                return
+
+
+def fatal_deal(chunks: Iterable[tuple[Job, int, int]]) -> str:
+    """Play the chunks that were lost with a process again, one by one, to see which deal kills."""
+    with TemporaryDirectory() as folder, ProcessPoolExecutor(1) as process:
+        trail = Path(folder, "deal")
+        for job, start, stop in chunks:
+            trail.unlink(missing_ok=True)
+            try:
+                process.submit(_play_with_a_trail, job, start, stop, trail).result()
+            except BrokenProcessPool:
+                return (
+                    f" It died on {job.suspect(int(trail.read_text()))}" if trail.exists() else ""
+                )
+    return ""
+
+
+def _play_with_a_trail(job: Job, start: int, stop: int, trail: Path) -> None:
+    Watch.trail = trail
+    job.rows(start, stop, Stop())

@@ -1,0 +1,102 @@
+"""The transposition table: the positions already searched. It grows to a limit, then forgets.
+
+Keys are whole, so no position is ever mistaken for another, and forgetting only repeats work. The
+table starts small because most deals need little, and clearing a large one would cost more than
+solving them. Each size has its own stretch of one array, and untouched stretches take no memory.
+"""
+
+from typing import TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from klondike_stats.compiled import Record, hot_kernel, kernel
+from klondike_stats.engine.cardsets import DECK
+from klondike_stats.engine.stream import scramble
+from klondike_stats.solver.node import Node, Problem
+
+_BUCKET = 8  # words: four keys of two words, which is one cache line
+_FIRST_WORDS, _GROWTH, _MOST_WORDS = 2**11, 4, 2**25
+_ALL_WORDS = _MOST_WORDS * _GROWTH // (_GROWTH - 1)
+MEMORY_BYTES = 8 * _ALL_WORDS
+
+Words: TypeAlias = NDArray[np.int64]
+
+
+class Extent(Record):
+    """The stretch of the array that the table has now."""
+
+    start: int
+    words: int
+    keys: int
+
+
+def new_words() -> Words:
+    words = np.empty(_ALL_WORDS + _BUCKET, np.int64)
+    return words[-words.ctypes.data // 8 % _BUCKET :][:_ALL_WORDS]
+
+
+@kernel
+def clear(words: Words, extent: Extent, start: int, count: int) -> None:
+    extent.start, extent.words, extent.keys = start, count, 0
+    for word in range(start, start + count):
+        words[word] = 0
+
+
+@hot_kernel
+def start_empty(words: Words, extent: Extent) -> None:
+    clear(words, extent, 0, _FIRST_WORDS)
+
+
+@hot_kernel
+def key_of(node: Node, level: int) -> tuple[int, int]:
+    """The placed cards are the rest. The first word is never zero, which marks a free place."""
+    unmoved = node.dealt | node.talon | node.turned << 52 | level + 1 << 57
+    return unmoved, node.home | node.recycles << 52
+
+
+@hot_kernel
+def contains(words: Words, extent: Extent, key: tuple[int, int], problem: Problem) -> bool:
+    """A position with more recycles left can do all that this one can, so it counts too."""
+    bucket, found = _bucket(extent, key), False
+    for word in range(0, _BUCKET, 2):
+        first, second = words[np.uint64(bucket + word)], words[np.uint64(bucket + word + 1)]
+        covers = (
+            (second ^ key[1]) & DECK == 0 and second >= key[1]
+            if problem.same_reach
+            else second == key[1]
+        )
+        found |= (first == key[0]) & covers
+    return found
+
+
+@kernel
+def insert(words: Words, extent: Extent, key: tuple[int, int]) -> None:
+    if extent.keys * 6 > extent.words and extent.words < _MOST_WORDS:
+        _grow(words, extent)
+    _put_first(words, extent, key)
+
+
+@hot_kernel
+def _put_first(words: Words, extent: Extent, key: tuple[int, int]) -> None:
+    """The oldest key of a full bucket drops out."""
+    bucket = _bucket(extent, key)
+    for word in range(_BUCKET - 1, 1, -1):
+        words[np.uint64(bucket + word)] = words[np.uint64(bucket + word - 2)]
+    words[bucket], words[bucket + 1] = key
+    extent.keys += 1
+
+
+@kernel
+def _grow(words: Words, extent: Extent) -> None:
+    start, stop = extent.start, extent.start + extent.words
+    clear(words, extent, stop, extent.words * _GROWTH)
+    for word in range(stop - 2, start - 2, -2):
+        if words[word]:
+            _put_first(words, extent, (words[word], words[word + 1]))
+
+
+@hot_kernel
+def _bucket(extent: Extent, key: tuple[int, int]) -> int:
+    mixed = scramble(key[0] + (key[1] & DECK) * 0x2545F4914F6CDD1D)
+    return int(extent.start + (np.int64(mixed) & extent.words - _BUCKET))

@@ -1,0 +1,71 @@
+"""Verdicts follow the data."""
+
+import polars as pl
+import pytest
+
+import klondike_stats as ks
+from klondike_stats.analysis.claims import CLAIMS, PRESETS, WITH_MISTAKE, findings
+from klondike_stats.analysis.results import EXPERT, Results
+from klondike_stats.runs.identity import SOLVER, Identity
+
+
+def results(**tables):
+    """Each row is a run of its own, of the solver or of the player that it names."""
+    identities, frames = {"expert": Identity(ks.Rules(), EXPERT, 0)}, {}
+    for name, rows in tables.items():
+        for index, row in enumerate(rows):
+            identities[f"{name}{index}"] = Identity(row.pop("rules"), row.pop("player", SOLVER), 0)
+            row.update(run=f"{name}{index}", run_b="expert")
+        frames[name] = pl.DataFrame(rows)
+    return Results(frames, identities)
+
+
+def verdicts(**tables):
+    return {finding.claim: finding.verdict for finding in findings(results(**tables))}
+
+
+def estimate(name, value, margin):
+    return {name: value, f"{name}_ci": [value - margin, value + margin], "deals": 100}
+
+
+@pytest.mark.parametrize(
+    ("share", "margin", "verdict"),
+    [(0.8, 0.01, "holds"), (0.9, 0.01, "fails"), (0.7, 0.01, "fails"), (0.85, 0.01, "depends")],
+)
+def test_a_share_must_lie_wholly_inside_or_outside(share, margin, verdict):
+    solved = [
+        {"rules": rules, "goal": "win", "share_upper": share} | estimate("share", share, margin)
+        for rules in PRESETS
+    ]
+    assert verdicts(solved=solved)["one_in_five"] == verdict
+
+
+@pytest.mark.parametrize(
+    ("changes", "verdict"),
+    [
+        ([-0.1] * 4, "holds"),
+        ([0.1] * 4, "fails"),
+        ([-0.1, -0.1, -0.1, 0.1], "depends"),
+        ([-0.001] * 4, "depends"),
+    ],
+)
+def test_a_mistake_must_cost_under_every_rule_set(changes, verdict):
+    pairs = [
+        {"rules": rules, "player": WITH_MISTAKE["recycle_first"]}
+        | estimate("win_rate_diff", change, 0.01)
+        | estimate("vegas_ev_diff", 0.0, 1.0)
+        for rules, change in zip(PRESETS, changes, strict=True)
+    ]
+    assert verdicts(pairs=pairs)["recycle_first"] == verdict
+
+
+def test_no_data_gives_no_verdict():
+    assert verdicts() == dict.fromkeys(CLAIMS, "not_measured")
+
+
+def test_undecided_deals_are_not_called_unwinnable():
+    bracket = {"goal": "win", "share": 0.7, "share_upper": 0.8, "share_ci": [0.6, 0.9], "deals": 9}
+    solved = results(solved=[{"rules": rules} | bracket for rules in PRESETS])
+    (finding,) = (each for each in findings(solved) if each.claim == "one_in_five")
+    shown = finding.measurements[0]
+    assert (*shown.estimate, shown.upper) == pytest.approx((0.2, 0.1, 0.4, 0.3))

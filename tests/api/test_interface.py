@@ -1,0 +1,99 @@
+"""The released interface keeps working, and every command is a shell over its function."""
+
+import doctest
+import inspect
+import json
+import re
+from pathlib import Path
+
+import pytest
+import typer
+
+import klondike_stats as ks
+from klondike_stats.cli.app import app
+from tests.helpers import DATA
+
+RELEASED = json.loads((DATA / "interface_1.json").read_text())
+FUNCTIONS = {"export": "winnable_deals", "policies": "list_policies", "rules": "list_rules"}
+
+
+@pytest.mark.parametrize(("name", "released"), RELEASED["functions"].items())
+def test_arguments_keep_their_names_places_and_defaults(name, released):
+    now = inspect.signature(getattr(ks, name)).parameters
+    described = [
+        [each.name, each.kind.name, None if each.default is each.empty else repr(each.default)]
+        for each in now.values()
+    ]
+    for place, argument in enumerate(released):
+        assert argument in (described[place:][:1] if "POSITIONAL" in argument[1] else described)
+    added = [each for each in described if each not in released]
+    assert all(default is not None for _, _, default in added)
+
+
+def test_classes_charts_and_flags_are_all_there():
+    for name, attributes in RELEASED["classes"].items():
+        kind = getattr(ks, name)
+        assert set(attributes) <= {*dir(kind), *inspect.get_annotations(kind)}
+    assert all(hasattr(ks.charts, name) for name in RELEASED["charts"])
+    commands = typer.main.get_command(app).commands
+    for name, flags in RELEASED["commands"].items():
+        now = {flag for each in commands[name].params for flag in each.opts + each.secondary_opts}
+        assert set(flags) <= now
+
+
+@pytest.mark.parametrize(("command", "keys"), RELEASED["keys"].items())
+@pytest.mark.filterwarnings("ignore::klondike_stats.KlondikeWarning")
+def test_a_command_calls_its_function_and_prints_its_keys(cli, monkeypatch, command, keys):
+    name = FUNCTIONS.get(command.split()[0], command.split()[0])
+    function, calls = getattr(ks, name), []
+
+    def noting(call):
+        return lambda *arguments, **named: calls.append(name) or call(*arguments, **named)
+
+    spy = noting(function)
+    spy.rows = noting(getattr(function, "rows", None))
+    monkeypatch.setattr(ks, name, spy)
+    assert set(keys) <= cli(command, "--json").rows[0].keys()
+    assert calls
+    ending = cli(command)
+    assert (ending.code, ending.err.count("Traceback"), bool(ending.out)) == (0, 0, True)
+
+
+@pytest.mark.parametrize(("call", "columns"), RELEASED["columns"].items(), ids=range(10))
+def test_columns_keep_their_names_and_types(call, columns):
+    schema = eval(f"ks.{call}").schema
+    assert {name: str(schema.get(name)) for name in columns} == columns
+
+
+@pytest.mark.usefixtures("svg_only")
+def test_summary_tables_keep_their_columns():
+    sweep = "[[play]]\nrules = 'draw3'\npolicies = 'classic'\npasses = [1, 2, 'unlimited']"
+    bots = (
+        "[[play]]\nrules = 'vegas3'\npolicies = ['search:budget=4', 'search:budget=8']\ndeals = 2"
+    )
+    solve = "[[solve]]\nrules = ['draw1', 'draw1 --no-take-backs']\ndeals = 2"
+    ceiling = "[[solve]]\nrules = 'draw1'\ngoal = 'cards'\ndeals = 2"
+    top = "deals = 60\ncharts = []\nrules = 'vegas3'\npolicies = 'expert'"
+    Path("all.toml").write_text("\n".join([top, sweep, bots, solve, ceiling]))
+    tables = ks.tables(ks.study("all.toml").parent)
+    for name, columns in RELEASED["tables"].items():
+        assert set(columns) <= set(tables[name].columns)
+
+
+def test_compare_gives_the_leaderboard_that_the_command_prints(cli):
+    board = ks.compare("draw1", ["random", "classic"], 300, leaderboard=True)
+    assert board.equals(ks.summarize(ks.simulate("draw1", ["classic", "random"], 300)))
+    said = cli("compare --rules draw1 --policy random --policy classic --deals 300 --no-plot").out
+    assert [line.split()[0] for line in said.splitlines()[2:4]] == board["policy"].to_list()
+
+
+@pytest.mark.parametrize(
+    "name", [name for name in ks.__all__ if name.islower() and name != "charts"]
+)
+def test_a_function_documents_its_arguments_and_its_example_runs(name):
+    function = getattr(ks, name)
+    for argument in inspect.signature(function).parameters:
+        assert re.search(rf"^ +(\w+, )*{argument}(, \w+)*: ", function.__doc__, re.MULTILINE)
+    example = doctest.DocTestParser().get_doctest(function.__doc__, {"ks": ks}, name, None, None)
+    failed, tried = doctest.DocTestRunner().run(example)
+    assert (failed, tried > 0) == (0, True)

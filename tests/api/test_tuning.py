@@ -1,0 +1,31 @@
+"""`tune`."""
+
+from pathlib import Path
+
+import pytest
+
+import klondike_stats as ks
+
+
+@pytest.mark.slow
+def test_tuning_learns_and_writes_a_policy_file(cli):
+    assert cli("tune --rules draw3 --deals 256 --out raw.toml").code == 0
+    assert cli("tune --rules draw3 --deals 20000 --out fitted.toml").code == 0
+    (pair,) = cli(
+        "compare --policy fitted.toml --policy raw.toml --deals 3000 --json --no-plot"
+    ).rows
+    assert (pair["a"], pair["established"]) == ("fitted", True)
+    assert pair["win_rate_diff"] > 0.05
+
+
+@pytest.mark.parametrize("goal", ["wins", "dollars", "score"])
+def test_tuning_does_not_depend_on_the_jobs(goal):
+    one, two = (ks.tune("vegas3", goal, 1024, f"{jobs}.toml", jobs=jobs) for jobs in (1, 2))
+    assert one.read_bytes() == two.read_bytes()
+
+
+def test_tuning_keeps_off_seed_0_and_other_peoples_files(cli):
+    Path("mine.toml").write_text("precious")
+    assert "Seed 0 is kept" in cli("tune --seed 0").err
+    assert "was not written by `tune`" in cli("tune --out mine.toml").err
+    assert Path("mine.toml").read_text() == "precious"

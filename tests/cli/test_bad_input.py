@@ -1,0 +1,87 @@
+"""Input is refused in one line, or warned of, and never ignored."""
+
+import re
+from pathlib import Path
+
+import pytest
+
+import klondike_stats as ks
+
+
+@pytest.mark.parametrize(
+    ("command", "words"),
+    [
+        ("simulate --rules vegs3", "Did you mean 'vegas3'"),
+        ("simulate --policy clasic", "Did you mean 'classic'"),
+        ("simulate --deals 0", "deals cannot be 0"),
+        ("simulate --deals -5", "deals cannot be -5"),
+        ("simulate --deals many", "--deals"),
+        ("simulate --deals 10000000001", "to 10,000,000,000"),
+        ("simulate --draw 0", "from 1 to 24"),
+        ("simulate --jobs 0", "from 1 to 1,024"),
+        ("simulate --seed -1", "seed cannot be -1"),
+        ("simulate --confidence 95", "confidence cannot be 95"),
+        ("simulate --precision 5", "such as 0.1%"),
+        ("simulate --precision 1% --deals 5", "not both"),
+        ("simulate --rules double --jokers 2", "Jokers cannot be played with two decks"),
+        ("simulate --out file/results", "Choose a writable folder"),
+        ("simulate --deels 5", "--deals"),
+        ("simulte", "simulate"),
+        ("study --deals 0", "deals cannot be 0"),
+        ("study --lang fr", "Choose from: en, uk"),
+        ("study --out file", "Choose a writable folder"),
+        ("compare --policy classic", "nothing to compare"),
+        ("compare --rules draw3 --rules double", "no deals in common"),
+        ("report nowhere", "holds no klondike-stats results"),
+        ("replay --deal 1 --deals 2", "only one of"),
+        ("replay --line draw --policy classic", "not both"),
+        ("deal --file none.json", "There is no file none.json"),
+        ("deal --format xml", "Choose from: json"),
+        ("solve --budget 0", "budget cannot be 0"),
+        ("solve --budget 2000000001", "to 2,000,000,000"),
+        ("solve --rules jokers", "one deck without jokers"),
+        ("record 5 4", "wins cannot be 5"),
+    ],
+)
+def test_bad_input_gets_one_clear_line(cli, command, words):
+    Path("file").write_text("")
+    ending = cli(command)
+    assert (ending.code, ending.out, ending.err.count("\n")) == (2, "", 1)
+    assert words in ending.err
+    assert [path.name for path in Path().iterdir()] == ["file"]
+
+
+@pytest.mark.parametrize(
+    ("command", "idle"),
+    [
+        ("simulate --deals 5 --rules draw1", "--recycle-penalty 100"),
+        ("simulate --deals 5 --rules draw1", "--sight top"),
+        ("simulate --deals 5 --passes 1", "--free-recycles 2"),
+        ("simulate --deals 5 --rules vegas3 --free-recycles 2", "--recycle-penalty 5"),
+        ("simulate --deals 5 --rules draw1 --no-take-backs", "--score-floor"),
+        ("simulate --deals 5", "--policy-seed 3"),
+        ("replay --line draw", "--policy-seed 3"),
+        ("deal", "--draw 2"),
+        ("deal --pysol-game 5", "--seed 3"),
+        ("solve", "--move-cap 100"),
+        ("solve", "--confidence 0.9"),
+        ("solve --deals 2", "--stake 10"),
+        ("export --winnable 1", "--sight top"),
+        ("grade", "--card-price 1"),
+        ("odds --reshuffles 5", "--score-floor"),
+        ("record 1 5 --deals 5", "--stake 10"),
+        ("tune --deals 1", "--recycle-penalty 5"),
+        ("report --section win_rates --chart win_rates", "--bankroll 10"),
+        ("report --section win_rates --chart win_rates", "--color nobody=red"),
+        ("report --section win_rates --chart win_rates", "--chart forest"),
+        ("report --section win_rates --chart win_rates", "--chart-title forest=Trees"),
+        ("report --section win_rates --chart win_rates", "--section winnability"),
+    ],
+)
+@pytest.mark.usefixtures("svg_only")
+def test_a_flag_without_effect_gets_a_warning(cli, command, idle):
+    ks.simulate(deals=5)
+    assert "Warning" not in cli(command).err
+    ending = cli(f"{command} {idle}")
+    assert ending.code == 0
+    assert re.search(f"^Warning: {idle.split()[0]} .*has no effect: ", ending.err, re.MULTILINE)

@@ -1,0 +1,88 @@
+"""The compile cache, in processes of their own."""
+
+import os
+import shutil
+import sys
+from pathlib import Path
+
+import pytest
+
+import klondike_stats as ks
+from klondike_stats.compiled import cache
+from klondike_stats.engine.play import play_move
+from tests.helpers import ROOT, program
+from tests.runs.processes import started
+
+
+def test_it_runs_without_a_writable_cache_and_says_that_it_compiles(monkeypatch):
+    Path("file").write_text("")
+    monkeypatch.setenv("KLONDIKE_STATS_CACHE", str(Path("file").absolute()))
+    ending = program("deal")
+    assert (ending.returncode, ending.stderr.startswith("Compiling the engine")) == (0, True)
+
+
+SHUFFLE = "import klondike_stats as ks; print(ks.deal()[0].stock)"
+
+
+def shuffling(tree=ROOT, **settings):
+    environment = os.environ | {"KLONDIKE_STATS_CACHE": "cache", "PYTHONPATH": str(tree)} | settings
+    return started(sys.executable, "-c", SHUFFLE, env=environment)
+
+
+def compiles(*where, **settings):
+    with shuffling(*where, **settings) as process:
+        out, said = process.communicate()
+    assert out == f"{ks.deal()[0].stock}\n", said
+    return said.startswith("Compiling the engine")
+
+
+@pytest.mark.slow
+def test_only_an_edit_to_a_kernel_or_its_constants_compiles_it_again():
+    tree = shutil.copytree(ROOT / "klondike_stats", Path("tree/klondike_stats")).absolute()
+
+    def edit(name, old, new):
+        assert old in (tree / name).read_text()
+        (tree / name).write_text((tree / name).read_text().replace(old, new))
+
+    assert compiles(tree.parent)
+    edit("game/rules.py", "A complete rule set", "A whole rule set")
+    edit("engine/stream.py", "FOR_POLICY = 0x5", "# Another line.\nFOR_POLICY = 0x6")
+    assert not compiles(tree.parent)
+    edit(
+        "engine/stream.py",
+        "0xFFFFFFFF",
+        "0x1FFFFFFFF >> 1 & 0x7FFFFFFFF & ~(1 << 40) & (FOR_CARDS | -1)",
+    )
+    assert compiles(tree.parent)
+
+
+def test_a_kernels_fingerprint_follows_the_constants_of_its_callees(monkeypatch):
+    before = cache.fingerprint(play_move)
+    monkeypatch.setattr("klondike_stats.engine.play.POINTS_CARD_TURNED", 6)
+    cache.fingerprint.cache_clear()
+    assert cache.fingerprint(play_move) != before
+    monkeypatch.undo()
+    cache.fingerprint.cache_clear()
+    assert cache.fingerprint(play_move) == before
+
+
+@pytest.mark.slow
+def test_damaged_files_are_rebuilt_and_neighbours_spoil_nothing():
+    with shuffling() as first, shuffling() as second, shuffling(NUMBA_CPU_NAME="generic") as third:
+        assert len({process.communicate()[0] for process in (first, second, third)}) == 1
+    assert len(list(Path("cache").rglob("shuffle-*"))) == 2
+    assert not compiles()
+    for index, path in enumerate(sorted(Path("cache").rglob("*.kernel"))):
+        data = path.read_bytes()
+        path.write_bytes([b"", data[: len(data) // 2], data[:-99] + b"!" + data[-98:]][index % 3])
+    assert compiles()
+    assert not compiles()
+
+
+def test_users_own_numba_code_still_compiles():
+    import numba
+
+    ks.deal()
+    namespace = {"__name__": None}
+    exec("def double(number): return 2 * number", namespace)
+    assert numba.njit(namespace["double"])(2) == 4

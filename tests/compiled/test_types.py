@@ -1,0 +1,48 @@
+"""The records' types catch mistakes."""
+
+import os
+import re
+
+import pytest
+from mypy import api
+
+from tests.helpers import ROOT
+
+MISTAKES = """
+from klondike_stats.engine.play import play_move
+from klondike_stats.engine.shuffle import Cards
+from klondike_stats.engine.state import State
+from klondike_stats.policies.expert.plans import next_step
+from klondike_stats.policies.expert.records import ExpertMemory, ExpertScratch
+
+def kernel(state: State, memory: ExpertMemory, scratch: ExpertScratch, deal: Cards) -> None:
+    play_move(state, deal, next_step(state, memory))
+    state.rules.drow = 1
+    scratch.plans[0].knd = 1
+    next_step(state, scratch)
+    play_move(deal, state, 0)
+"""
+
+
+@pytest.mark.slow
+def test_a_misspelt_field_or_a_swapped_argument_fails_the_type_check(monkeypatch):
+    monkeypatch.chdir(ROOT)
+    said = api.run(
+        [
+            "--strict",
+            "--config-file",
+            "",
+            "--follow-imports",
+            "silent",
+            "--cache-dir",
+            os.devnull,
+            "-c",
+            MISTAKES,
+        ]
+    )[0]
+    assert set(re.findall(r"^<string>:(\d+): error", said, re.MULTILINE)) == {
+        "10",
+        "11",
+        "12",
+        "13",
+    }

@@ -1,0 +1,59 @@
+"""The main report's tables against the games that they come from."""
+
+import polars as pl
+import pytest
+
+import klondike_stats as ks
+from klondike_stats.analysis.intervals import Estimate
+from tests.helpers import REPORT_DEALS
+
+pytestmark = pytest.mark.xdist_group("main report")
+
+
+def games(results, rules, policy="classic"):
+    return ks.load(results).filter(rules=rules, policy=policy).collect()
+
+
+def test_the_vegas_figures_are_those_of_the_games(results, tables):
+    played = games(results, "vegas3")
+    row = tables["games"].filter(rules="vegas3", policy="classic").row(0, named=True)
+    assert row["house_edge"] == pytest.approx(-played["vegas"].mean() / 52)
+    assert row["fair_price"] == pytest.approx(52 / played["cards"].mean())
+    assert row["profit_chance"] == pytest.approx((played["cards"] >= 11).mean())
+    ahead = tables["ahead"].filter(run=row["run"], games=1)["chance"].item()
+    assert ahead == pytest.approx(row["profit_chance"])
+
+
+def test_what_recycling_costs_is_what_the_games_paid(results, tables):
+    lost = games(results, "draw3").filter(~pl.col("won"))
+    row = tables["outcomes"].filter(rules="draw3", policy="classic", won=False).row(0, named=True)
+    assert row["penalty_stopping"] == pytest.approx(20 * lost["recycles"].mean())
+    assert row["recycles_as_played"] == pytest.approx(
+        (lost["recycles"] + lost["idle_recycles"]).mean()
+    )
+    assert (row["best_score"], row["fewest_moves"]) == (lost["score"].max(), lost["moves"].min())
+
+
+def test_what_passes_buy_and_what_playing_on_earns(results, tables):
+    one, two, free = (
+        games(results, f"draw3{limit}") for limit in (" --passes 1", " --passes 2", "")
+    )
+    row = tables["passes"].filter(rules="draw3", passes=2).row(0, named=True)
+    assert row["win_rate_gain"] == pytest.approx(two["won"].mean() - one["won"].mean())
+    earned = [part["score"] + 20 * part["recycles"] for part in (free, two)]
+    played = [part["score"] - 20 * part["idle_recycles"] for part in (free, two)]
+    assert row["earned_after"] == pytest.approx((earned[0] - earned[1]).mean())
+    assert row["net_after"] == pytest.approx((played[0] - played[1]).mean())
+    margin = 1.961 * played[1].std() / REPORT_DEALS**0.5
+    assert Estimate.of(row, "score_as_played").margin == pytest.approx(margin, rel=1e-3)
+    assert row["score_as_played"] == pytest.approx(played[1].mean())
+
+
+def test_the_openings_are_those_of_the_deals(results, tables):
+    buried = [
+        sum(card[0] == "A" for pile in deal.tableau for card in pile[:-1])
+        for deal in ks.deal(deals=REPORT_DEALS)
+    ]
+    won = games(results, "draw3", "expert").filter(pl.Series(buried) == 2)["won"]
+    row = tables["openings"].filter(rules="draw3", trait="buried_aces", value=2).row(0, named=True)
+    assert (row["games"], row["win_rate"]) == (len(won), pytest.approx(won.mean()))

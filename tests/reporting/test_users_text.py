@@ -1,0 +1,71 @@
+"""Users' text stays text."""
+
+import json
+from html.parser import HTMLParser
+from pathlib import Path
+from xml.etree import ElementTree
+
+import polars as pl
+import pytest
+
+import klondike_stats as ks
+from klondike_stats.reporting.blocks import Heading, Paragraph
+from klondike_stats.reporting.webpage import to_html
+
+
+class Page(HTMLParser):
+    def __init__(self, text):
+        super().__init__()
+        self.tags, self.texts = set(), []
+        self.feed(text)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+
+    def handle_data(self, data):
+        self.texts.append(data)
+
+
+def test_users_text_stays_text_everywhere():
+    name = "=Ой$a^$<b>|\"x'*"
+    Path("odd.toml").write_text(f"base = 'classic'\nname = '''{name}'''", encoding="utf-8")
+    study = f"title = '''<script>{name}'''\nrules = 'vegas3'\npolicies = ['odd.toml', 'random']\n"
+    Path("study.toml").write_text(
+        study + "charts = ['win_rates', 'chance_ahead']", encoding="utf-8"
+    )
+    report = ks.study("study.toml", 50, progress=False).parent
+    page = Page((report / "index.html").read_text())
+    assert not page.tags & {"script", "b"}
+    assert {name, f"<script>{name}"} <= set(page.texts)
+    markdown = (report / "README.md").read_text()
+    assert "| =Ой\\$a^\\$&lt;b&gt;\\|\"x'\\* |" in markdown
+    assert "<" not in markdown
+    assert name in ElementTree.parse(report / "win_rates.svg").getroot().itertext()
+    assert pl.read_csv(report / "win_rates.csv")["policy"][0] == f"'{name}"
+    assert ks.tables(report)["games"]["policy"][0] == name
+
+
+@pytest.mark.parametrize("strong", [False, True])
+def test_a_sign_stays_on_the_line_of_its_amount(strong):
+    page = to_html(
+        [Heading("Vegas", 1), Paragraph("<b> nets −$2.99 a game", strong)], "en", "light"
+    )
+    assert '&lt;b&gt; nets <span class="amount">−$2.99</span> a game' in page
+
+
+@pytest.mark.parametrize("name", ["my\xa0way", "👩\u200d💻 plays"])
+def test_a_name_may_hold_any_visible_text(name):
+    Path("mine.toml").write_text(f'base = "classic"\nname = "{name}"', encoding="utf-8")
+    assert ks.simulate(policy="mine.toml", deals=1)["policy"].item() == name
+
+
+@pytest.mark.parametrize(
+    "command", ["replay", "solve", "grade", "replay --policy random --policy classic"]
+)
+def test_a_deals_id_cannot_steer_the_terminal(cli, command):
+    Path("deal.json").write_text(
+        json.dumps(ks.deal()[0].to_dict() | {"id": "\x1b[2J\x9b\r\ud800x"})
+    )
+    said = cli(command, "--file", "deal.json").out
+    assert r"\x1b[2J\x9b\r" in said
+    assert not {"\x1b", "\x9b", "\r"} & set(said)

@@ -1,0 +1,57 @@
+"""A run's id names its results for good: the same id must always give the same rows.
+
+If a test fails, raise the version of the player or the solver that changed, and add the new ids to
+golden.json. Change no old line.
+"""
+
+import hashlib
+import json
+
+import pytest
+
+import klondike_stats as ks
+from klondike_stats.game.dealing import shuffled
+from klondike_stats.game.rules import PRESETS
+from klondike_stats.policies.builtin import BUILT_INS
+from klondike_stats.policyfiles.resolve import resolve_policy
+from klondike_stats.runs.games import GamesJob
+from tests.helpers import DATA, ODD_RULES, VARIATIONS, affordable, quick, whole_games
+
+GOLDEN = json.loads((DATA / "golden.json").read_text())
+SOLVED_RULES = ["draw1", "draw3", "vegas3", "vegas1", "draw3 --draw 2 --no-take-backs"]
+
+
+def digest(results):
+    return hashlib.sha256(repr(results).encode()).hexdigest()[:12]
+
+
+def play_digests(policy):
+    labels, count = [*PRESETS, *ODD_RULES], 30
+    if policy == "search":  # the default budgets are part of its play
+        labels, count = ["draw3", "vegas3", "vegas1"], 2
+    digests = {}
+    for rules in map(ks.Rules.parse, labels):
+        deals = shuffled(rules, 5, 0, affordable(policy.split(":")[0], rules.label, count))
+        lines = [moves for _, _, moves in whole_games(rules, policy, deals)]
+        digests[GamesJob(rules, resolve_policy(policy), 5, 0).run] = digest(lines)
+    return digests
+
+
+def solver_digests(goal):
+    digests = {}
+    for label in SOLVED_RULES:
+        rows = ks.solve(label, 12, seed=5, goal=goal, budget=20_000, out=None, progress=False)
+        digests[rows["run"][0]] = digest(rows.drop("run", "tableau", "stock").rows())
+    return digests
+
+
+@pytest.mark.parametrize("policy", [*map(quick, BUILT_INS), *VARIATIONS, "search"])
+def test_play_changes_only_with_the_version(policy):
+    digests = play_digests(policy)
+    assert digests == {run: GOLDEN.get(run) for run in digests}
+
+
+@pytest.mark.parametrize("goal", ["win", "cards"])
+def test_verdicts_lines_and_nodes_change_only_with_the_version(goal):
+    digests = solver_digests(goal)
+    assert digests == {run: GOLDEN.get(run) for run in digests}

@@ -1,0 +1,31 @@
+"""Text as editors save it."""
+
+from pathlib import Path
+
+import pytest
+
+import klondike_stats as ks
+from klondike_stats.policyfiles.resolve import resolve_policy
+
+UNICODE = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32"]
+
+
+@pytest.mark.parametrize(
+    ("name", "code_page"),
+    [
+        ("Мій хід", "cp1251"),
+        ("Косинка", "cp1251"),
+        ("Обережний гравець", "cp1251"),
+        ("Stratégie prudente", "cp1252"),
+        ("Tuesday’s way", "cp1252"),
+        ("Größe", "cp1252"),
+    ],
+)
+def test_a_name_reads_the_same_in_every_encoding(name, code_page):
+    def label(encoding):
+        Path("mine.toml").write_text(f'base = "classic"\nname = "{name}"\n', encoding=encoding)
+        return resolve_policy("mine.toml").label
+
+    assert {label(encoding) for encoding in UNICODE} == {name}
+    with pytest.warns(ks.KlondikeWarning, match="save it as UTF-8"):
+        assert label(code_page) == name

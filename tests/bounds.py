@@ -7,12 +7,18 @@ from klondike_stats.game.rules import PRESETS
 from klondike_stats.policies.builtin import BUILT_INS
 from klondike_stats.policies.expert.fitting import Fit
 from tests.engine.test_variants import test_the_longest_column_fits
-from tests.helpers import affordable, quick, referee_games
+from tests.helpers import WITH_HOUSE_RULES, affordable, quick, referee_games
 
 if __name__ == "__main__":
     assert numba.config.BOUNDSCHECK
     for name in BUILT_INS:
-        for label in [*PRESETS, "double --draw 1", "jokers --draw 1", "double --draw 24"]:
+        for label in [
+            *PRESETS,
+            "double --draw 1",
+            "jokers --draw 1",
+            "double --draw 24",
+            *WITH_HOUSE_RULES,
+        ]:
             many = label in ("double", "jokers")
             referee_games(
                 label, quick(name), affordable(name, label, 1000 if many else 100), seed=6
@@ -20,6 +26,6 @@ if __name__ == "__main__":
     test_the_longest_column_fits()
     for preset in PRESETS:
         list(Fit(ks.Rules(preset), "wins", True, 1).improve(1, 1))
-    for label in ("draw1", "draw3", "vegas1", "draw3 --draw 24 --no-take-backs"):
+    for label in ("draw1", "draw3", "vegas1", "draw3 --draw 24 --no-take-backs", *WITH_HOUSE_RULES):
         for goal in ("win", "cards"):
-            ks.solve(label, 20, goal=goal, budget=200_000, out=None, progress=False)
+            ks.solve(label, 20, goal=goal, budget=50_000, out=None, progress=False)

@@ -1,4 +1,5 @@
 import json
+import os
 import shlex
 from typing import NamedTuple
 
@@ -9,6 +10,7 @@ from hypothesis import settings
 from klondike_stats.cli import run
 
 pytest.register_assert_rewrite("tests.helpers")
+os.environ["KLONDIKE_STATS_CHECKED"] = "1"  # the engine refuses a built-in's illegal move
 matplotlib.use("agg")
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")

@@ -1,6 +1,7 @@
 """What tests of several areas need."""
 
 import json
+import math
 import subprocess
 import sys
 from pathlib import Path
@@ -105,6 +106,9 @@ rule_sets = st.builds(
     sight=st.sampled_from(["packet", "top"]),
     free_recycles=st.integers(0, 2),
     score_floor=st.booleans(),
+    spaces=st.sampled_from(["king", "any"]),
+    runs=st.sampled_from(["part", "whole"]),
+    scoring=st.sampled_from(["standard", "windows"]),
 )
 
 
@@ -132,6 +136,15 @@ ODD_RULES = [
     "jokers --draw 1",
     "jokers --passes 3 --no-take-backs",
 ]
+WITH_HOUSE_RULES = [
+    "draw3 --spaces any",
+    "draw1 --runs whole --scoring windows",
+    "vegas3 --spaces any --runs whole --sight top",
+    "double --spaces any --scoring windows",
+    "double --draw 1 --runs whole --no-take-backs",
+    "jokers --spaces any --draw 1",
+    "jokers --runs whole --spaces any --passes 2",
+]
 VARIATIONS = [
     "classic:order=uncover+take_back+waste_to_foundation+column_to_foundation+jokers+move_run",
     "greedy:patience=0",
@@ -152,3 +165,24 @@ def mostly_slow(cases):
     return [
         pytest.param(case, marks=[pytest.mark.slow] * bool(i % 5)) for i, case in enumerate(cases)
     ]
+
+
+def most_cards(tableau, stock, rules, limit=math.inf):
+    """The most cards that any line puts up, with no pruning; None past `limit` positions."""
+    waiting, seen, most = [Referee(tableau, stock, House.like(rules))], set(), 0
+    while waiting:
+        game = waiting.pop()
+        most = max(most, game.cards)
+        if game.won:
+            break
+        if len(seen) > limit:
+            return None
+        for move in sorted(game.legal_moves(), key=lambda move: move.endswith("F")):
+            child = game.copy()
+            child.play(move)
+            columns = tuple(sorted(zip(map(tuple, child.down), map(tuple, child.up), strict=True)))
+            key = columns, tuple(child.stock), tuple(child.waste), rules.passes and child.recycles
+            if key not in seen:
+                seen.add(key)
+                waiting.append(child)
+    return most

@@ -25,6 +25,9 @@ class House:
     recycle_penalty: int = 20
     free_recycles: int = 0
     score_floor: bool = False
+    spaces: str = "king"
+    runs: str = "part"
+    scoring: str = "standard"
 
     @classmethod
     def like(cls, rules):
@@ -80,7 +83,12 @@ class Referee:
         if self.up[column]:
             return builds_on(card, self.up[column][-1])
         highest_rank = self.goal // (4 * self.house.decks)  # the king, in a full pack
-        return is_joker(card) or rank(card) == highest_rank
+        return is_joker(card) or self.house.spaces == "any" or rank(card) == highest_rank
+
+    def may_move(self, source, count):
+        """Whether so many cards may go from there to a column."""
+        whole_only = self.house.runs == "whole" and source not in ("W", "F")
+        return not whole_only or count == len(self.up[int(source) - 1])
 
     def may_recycle(self):
         within_limit = self.house.passes is None or self.recycles + 1 < self.house.passes
@@ -103,7 +111,11 @@ class Referee:
             if count == 1 and source != "F" and self.goes_up(card):
                 moves.append(f"{card}:{source}>F")
             for column in range(len(self.up)):
-                if str(column + 1) != source and self.takes(column, card):
+                if (
+                    str(column + 1) != source
+                    and self.takes(column, card)
+                    and self.may_move(source, count)
+                ):
                     moves.append(f"{card}:{source}>{column + 1}")
         return moves
 
@@ -132,13 +144,16 @@ class Referee:
         require(self.may_recycle(), "recycle", "no recycle is allowed now")
         self.stock, self.waste = self.waste, []
         self.recycles += 1
-        if self.house.draw == 3 and self.recycles > self.house.free_recycles:
+        charged = (1, 3) if self.house.scoring == "windows" else (3,)
+        if self.house.draw in charged and self.recycles > self.house.free_recycles:
             self.score -= self.house.recycle_penalty
 
     def _move_cards(self, move):
         card, places = move.split(":")
         source, target = places.split(">")
         require(source != target, move, "it goes nowhere")
+        if self.house.runs == "whole" and target != "F" and source not in ("W", "F"):
+            require(self.up[int(source) - 1][:1] == [card], move, "only whole runs move")
         lifted = self._lift(move, card, source)
         if target == "F":
             require(len(lifted) == 1 and self.goes_up(card), move, "no foundation takes it")

@@ -15,10 +15,19 @@ from klondike_stats.game.rules import PRESETS
 from klondike_stats.policies.builtin import BUILT_INS
 from klondike_stats.policyfiles.resolve import resolve_policy
 from klondike_stats.runs.games import GamesJob
-from tests.helpers import DATA, ODD_RULES, VARIATIONS, affordable, quick, whole_games
+from tests.helpers import (
+    DATA,
+    ODD_RULES,
+    VARIATIONS,
+    WITH_HOUSE_RULES,
+    affordable,
+    quick,
+    whole_games,
+)
 
 GOLDEN = json.loads((DATA / "golden.json").read_text())
 SOLVED_RULES = ["draw1", "draw3", "vegas3", "vegas1", "draw3 --draw 2 --no-take-backs"]
+SOLVED_RULES += ["draw3 --spaces any", "draw3 --runs whole", "double --passes 2", "jokers"]
 
 
 def digest(results):
@@ -26,7 +35,7 @@ def digest(results):
 
 
 def play_digests(policy):
-    labels, count = [*PRESETS, *ODD_RULES], 30
+    labels, count = [*PRESETS, *ODD_RULES, *WITH_HOUSE_RULES], 30
     if policy == "search":  # the default budgets are part of its play
         labels, count = ["draw3", "vegas3", "vegas1"], 2
     digests = {}

@@ -17,6 +17,7 @@ class Published(NamedTuple):
 WINNABLE = {
     Rules("draw1"): Published("Blake, Gent 2026", 0.90480, 0.00116),
     Rules("draw3"): Published("Blake, Gent 2026", 0.81945, 0.00084),
+    Rules("draw3", spaces="any"): Published("Blake, Gent 2026", 0.94959),
     Rules("draw1", take_backs=False): Published("Blake, Gent 2026", 0.90204, 0.00093),
     Rules("draw3", take_backs=False): Published("Blake, Gent 2026", 0.81524, 0.00089),
 }
@@ -48,5 +49,6 @@ def beside_published(row: Row, rules: Rules) -> Row:
     """A row of winnability, with the published share and whether the two intervals overlap."""
     published = WINNABLE[rules]
     (low, high), theirs = Estimate.of(row, "share").bounds, as_estimate(published)
-    agree = low <= theirs.bounds[1] and theirs.bounds[0] <= high
+    least, most = theirs.bounds if published.margin else (published.value, published.value)
+    agree = low <= most and least <= high
     return row | theirs.named("published") | {"source": published.source, "agree": agree}

@@ -1,11 +1,12 @@
 """From stored runs to every summary table."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 import polars as pl
 
 from klondike_stats.analysis import vegas
 from klondike_stats.analysis.brackets import bracket_row, effect_row
+from klondike_stats.analysis.house_rules import house_pairs, house_rule_rows
 from klondike_stats.analysis.intervals import Estimate, Row
 from klondike_stats.analysis.measuring import tally_of
 from klondike_stats.analysis.rivals import budget_rows, opening_rows, pair_rows
@@ -19,11 +20,12 @@ _STREAK_GAMES = 100
 
 
 def tabulate(
-    cells: list[Cell], bankroll: float, confidence: float, sweeps_shown: bool
+    cells: list[Cell], bankroll: float, confidence: float, sections: Collection[str]
 ) -> dict[str, pl.DataFrame]:
-    """Every table that has a row. Runs that only fill in a sweep that is shown are in no other."""
+    """Every table that has a row. A run that only serves one of these sections is in no other."""
     games = [cell for cell in cells if cell.run.kind == "games"]
-    rows = _of_games(games, bankroll, confidence, sweeps_shown)
+    rows = _of_games(games, bankroll, confidence, sections)
+    rows["house_rules"] = house_rule_rows(cells, confidence)
     solved = [cell for cell in cells if cell.run.kind == "solved"]
     rows["solved"] = _bracket_rows(solved, confidence)
     rows["take_backs"] = _take_back_rows(solved, confidence)
@@ -32,11 +34,17 @@ def tabulate(
 
 
 def _of_games(
-    cells: list[Cell], bankroll: float, confidence: float, sweeps_shown: bool
+    cells: list[Cell], bankroll: float, confidence: float, sections: Collection[str]
 ) -> dict[str, Iterable[Row]]:
     sweeps = sweeps_among(cells)
-    swept = {cell.run.id for sweep in sweeps for cell in sweep if "passes" in cell.rules.overrides}
-    main = [cell for cell in cells if not (sweeps_shown and cell.run.id in swept)] or cells
+    serving = {
+        "recycling": [
+            cell for sweep in sweeps for cell in sweep if "passes" in cell.rules.overrides
+        ],
+        "house_rules": [cell for cell, _, _ in house_pairs(cells)],
+    }
+    shown = {cell.run.id for section in sections for cell in serving.get(section, [])}
+    main = [cell for cell in cells if cell.run.id not in shown] or cells
     rule_sets = [cell.rules for cell in main]
     main = sorted(main, key=lambda cell: rule_sets.index(cell.rules))
     tallies = [tally_of(cell) for cell in main]

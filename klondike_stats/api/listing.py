@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from klondike_stats.game.rules import PRESETS, Rules
+from klondike_stats.game.rules import APPS, PRESETS, Rules
 
 
 def list_policies() -> list[dict[str, Any]]:
@@ -35,10 +35,16 @@ def list_rules() -> list[dict[str, Any]]:
     """The presets, with their settings.
 
     Returns:
-        For each, its `name` and every setting of `Rules`.
+        For each, its `name`, every setting of `Rules`, and in `apps` the rules of other programs
+        that start from it.
 
     Example:
         >>> ks.list_rules()[0]["draw"]
         1
     """
-    return [{"name": name, **vars(Rules(name))} for name in PRESETS]
+    return [{"name": name, **vars(Rules(name)), "apps": _apps_on(name)} for name in PRESETS]
+
+
+def _apps_on(preset: str) -> dict[str, str]:
+    labels = ((app, label) for app, labels in APPS.items() for label in labels)
+    return {app: label for app, label in labels if Rules.parse(label).preset == preset}

@@ -114,7 +114,7 @@ def tables(folder: PathLike = DEFAULT_OUT, **layout: Any) -> dict[str, pl.DataFr
 
     Returns:
         Those of `games`, `outcomes`, `cards`, `ahead`, `ruin`, `passes`, `pairs`, `budgets`,
-        `openings`, `solved` and `take_backs` that have rows.
+        `openings`, `solved`, `take_backs` and `house_rules` that have rows.
 
     Example:
         >>> games = ks.simulate(deals=100, out="mine")
@@ -210,7 +210,7 @@ def _changed(layout: Layout, changes: dict[str, Any]) -> Layout:
 
 
 def _summarized(cells: list[Cell], layout: Layout, command: str) -> Summary:
-    content = tabulate(cells, layout.bankroll, layout.confidence, "recycling" in layout.sections)
+    content = tabulate(cells, layout.bankroll, layout.confidence, layout.sections)
     identities = {cell.run.id: cell.run.identity for cell in cells}
     for row in content["games"].iter_rows(named=True) if "games" in content else ():
         warn_of_caps(row["capped"], row["deals"], row["policy"], identities[row["run"]].rules)

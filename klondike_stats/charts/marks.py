@@ -61,7 +61,8 @@ def _draw_row(pen: Pen, bar: Bar, place: float, kind: str, dot: bool) -> None:
     if dot:
         pen.ax.plot(value, place, "o", color=bar.color, markersize=pen.font * 0.7, zorder=3)
     else:
-        pen.ax.barh(place, value, 0.72, color=bar.color)
+        proved = min(0, bar.upper) if bar.upper is not None and value < 0 else value
+        pen.ax.barh(place, proved, 0.72, color=bar.color)
     if bar.upper is not None and bar.upper > value:
         band = {"color": pen.theme.grid, "edgecolor": pen.theme.faint, "hatch": "////"}
         pen.ax.barh(place, bar.upper - value, 0.72, left=value, linewidth=0, **band)  # type: ignore[arg-type]

@@ -85,6 +85,24 @@ def forest(table: pl.DataFrame, pen: Pen) -> str:
     return finding + f" ({pen.say.rules(row['rules_a'])})" * several
 
 
+@chart("house_rule", "win_rate_diff")
+def house_rules(table: pl.DataFrame, pen: Pen) -> str:
+    """The change in win rate that each house rule makes to each player."""
+
+    def bar(row: Row) -> Bar:
+        rule = f"{pen.say.rules(row['rules'])}, {pen.say('word.' + row['house_rule'])}"
+        who = pen.say("word.solver") if row["policy"] == "solver" else row["policy"]
+        change, color = Estimate.of(row, "win_rate_diff"), pen.style.color(row["policy"])
+        return Bar(rule, who, change, color, row.get("win_rate_diff_upper"))
+
+    grouped = table.with_columns(group=pl.col("house_rule") + pl.col("rules"))
+    draw_bars(pen, [*map(bar, by_rules(grouped, "group"))], "points")
+    most = bar(best_row(table.with_columns(size=pl.col("win_rate_diff").abs()), "size"))
+    return pen.say(
+        "chart.house_rules.title", rules=most.group, policy=most.label, value=most.estimate
+    )
+
+
 @chart("budget", "win_rate_diff", "vegas_ev_diff")
 def search_budget(table: pl.DataFrame, pen: Pen) -> str:
     """`search`'s gain over `expert` against its budget, under one rule set."""

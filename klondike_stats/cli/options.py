@@ -37,9 +37,12 @@ class RuleOptions:
     passes: Annotated[str | None, option("Trips through the stock.", "N|unlimited")] = None
     take_backs: Annotated[bool | None, option("Whether cards may leave a foundation.")] = None
     sight: Annotated[str | None, option("Which cards of a draw are seen.", "packet|top")] = None
+    spaces: Annotated[str | None, option("What may fill an empty column.", "king|any")] = None
+    runs: Annotated[str | None, option("How much of a run may move.", "part|whole")] = None
+    scoring: Annotated[str | None, option("Whose points.", "standard|windows")] = None
     decks: Annotated[int | None, option("Decks.", "1|2")] = None
     jokers: Annotated[int | None, option("Jokers.", "0|2")] = None
-    recycle_penalty: Annotated[int | None, option("Points a draw-3 recycle costs.", "N")] = None
+    recycle_penalty: Annotated[int | None, option("Points that a recycle costs.", "N")] = None
     free_recycles: Annotated[int | None, option("Recycles that cost no points.", "N")] = None
     score_floor: Annotated[bool | None, option("Whether the score stops at zero.")] = None
     stake: Annotated[float | None, option("The Vegas price of a game.", "DOLLARS")] = None

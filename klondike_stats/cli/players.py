@@ -2,7 +2,7 @@
 
 import shlex
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any
 
 import klondike_stats as ks
 from klondike_stats.cli.options import Jobs, Json, Progress, RuleOptions, option
@@ -50,14 +50,21 @@ def policies(*, json: Json = False) -> None:
 
 
 def rules(*, json: Json = False) -> None:
-    """List the presets."""
+    """List the presets, and the flags that match other programs."""
     from klondike_stats.cli.output import print_json, print_table
 
     if json:
         return print_json(ks.list_rules())
-    rows = [
+    rows: list[dict[str, Any]] = [
         row | {"rules": row["name"], "passes": row["passes"] or "unlimited"}
         for row in ks.list_rules()
     ]
     counts = dict.fromkeys(("draw", "decks", "jokers"), "count")
     print_table(rows, rules="text", passes="text", **counts, stake="price", card_price="price")
+    print("\nHouse rules, for any preset: --spaces any, --runs whole, --scoring windows\n")
+    apps = [
+        {"app": app, "flags": f"--rules {label}"}
+        for row in rows
+        for app, label in row["apps"].items()
+    ]
+    print_table(sorted(apps, key=lambda row: row["app"]), app="text", flags="text")

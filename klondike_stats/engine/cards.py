@@ -8,7 +8,7 @@ RANKS = "A23456789TJQK"
 SUITS = "CDSH"
 
 KING = 12
-FIRST_JOKER = 56  # 52 to 55 stand for an empty column; see cardsets.py
+FIRST_JOKER = 56
 UNSEEN = 63
 
 NAMES = {4 * r + s: rank + suit for r, rank in enumerate(RANKS) for s, suit in enumerate(SUITS)}

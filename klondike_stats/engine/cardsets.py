@@ -1,7 +1,6 @@
 """Sets of cards, one bit a card, so that a rule is tested on all cards at once.
 
-Each rank takes four bits, so a shift by four moves a set one rank up or down. An empty column
-counts as the rank above the king in every suit, which is why it takes any king.
+Each rank takes four bits, so a shift by four moves a set one rank up or down.
 """
 
 from klondike_stats.compiled import hot_kernel
@@ -10,10 +9,9 @@ from klondike_stats.engine.cards import FIRST_JOKER, KING
 ACES = 0xF
 KINGS = 0xF << 4 * KING
 DECK = (1 << 52) - 1
-EMPTY_COLUMN = KINGS << 4
 JOKERS = 0b11 << FIRST_JOKER
 
-_CLUBS_AND_DIAMONDS = 0x33333333333333
+_CLUBS_AND_DIAMONDS = 0x3333333333333
 
 
 @hot_kernel
@@ -41,7 +39,7 @@ def guests(cards: int) -> int:
 @hot_kernel
 def hosts(cards: int) -> int:
     """The cards that one of these builds on in a column, jokers aside."""
-    return _other_colour(cards & DECK) << 4
+    return _other_colour(cards) << 4 & DECK
 
 
 @hot_kernel

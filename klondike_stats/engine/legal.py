@@ -7,7 +7,6 @@ from numpy.typing import NDArray
 
 from klondike_stats.compiled import hot_kernel, kernel
 from klondike_stats.engine.bits import lowest, only, without_lowest
-from klondike_stats.engine.cardsets import DECK, JOKERS
 from klondike_stats.engine.moves import (
     DRAW,
     FOUNDATION,
@@ -15,47 +14,76 @@ from klondike_stats.engine.moves import (
     RECYCLE,
     WASTE,
     card_of,
+    count_of,
     move_of,
     onto,
     source_of,
+    target_of,
 )
+from klondike_stats.engine.placing import can_lift, legal_targets, placeable
 from klondike_stats.engine.state import (
     State,
     can_recycle,
     card_at,
     columns_holding,
-    legal_targets,
     returnable,
+    run_length,
 )
 
 Moves: TypeAlias = NDArray[np.int32]
 
-# With jokers, 54 cards have at most 7 columns and a foundation each. Two decks allow fewer.
-MAX_MOVES = 54 * 8 + 1
+# With two decks, 104 cards have at most 9 columns and a foundation each.
+MAX_MOVES = 104 * 10 + 1
 
 
 @kernel
 def list_moves(state: State, moves: Moves) -> int:
     """Write the legal moves in their documented order, and return how many there are."""
-    placeable = (DECK if state.tops & JOKERS else state.fitting) | JOKERS
+    cards = placeable(state)
     found = _add_moves_up(state, moves)
-    sources = columns_holding(state.run, placeable)
+    sources = columns_holding(state.run, cards)
     while sources:
         source = lowest(sources)
         height = state.height[source]
         for depth in range(state.face_down[source], height):
             card = card_at(state, source, depth)
-            if only(card) & placeable:
+            if only(card) & cards and can_lift(state, source, depth):
                 found = _add_placings(state, moves, found, move_of(card, source, 0, height - depth))
         sources = without_lowest(sources)
-    if state.waste_top & placeable:
+    if state.waste_top & cards:
         found = _add_placings(state, moves, found, move_of(lowest(state.waste_top), WASTE, 0, 1))
-    take_backs = returnable(state) & placeable
+    take_backs = returnable(state) & cards
     while take_backs:
         found = _add_placings(state, moves, found, move_of(lowest(take_backs), FOUNDATION, 0, 1))
         take_backs = without_lowest(take_backs)
     moves[found] = turn_stock(state)
     return found + int(moves[found] != NO_MOVE)
+
+
+@kernel
+def is_legal(state: State, move: int) -> bool:
+    card, source, target = card_of(move), source_of(move), target_of(move)
+    if count_of(move) == 0:
+        return move != NO_MOVE and move == turn_stock(state)
+    if not _can_pick_up(state, move):
+        return False
+    if target == FOUNDATION:
+        return source != FOUNDATION and count_of(move) == 1 and only(card) & state.wanted != 0
+    lifts = source >= WASTE or can_lift(state, source, state.height[source] - count_of(move))
+    return lifts and legal_targets(state, card) & ~only(source) & only(target) != 0
+
+
+@hot_kernel
+def _can_pick_up(state: State, move: int) -> bool:
+    card, source, count = card_of(move), source_of(move), count_of(move)
+    if source in (WASTE, FOUNDATION):
+        return (
+            count == 1
+            and only(card) & (state.waste_top if source == WASTE else returnable(state)) != 0
+        )
+    if source >= state.rules.columns or count > run_length(state, source):
+        return False
+    return card_at(state, source, state.height[source] - count) == card
 
 
 @hot_kernel

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 
 from klondike_stats.compiled import Record, entry_point, hot_kernel, inline, kernel
 from klondike_stats.engine.finish import all_seen, finishing_move, try_to_finish
-from klondike_stats.engine.legal import Moves
+from klondike_stats.engine.legal import Moves, is_legal
 from klondike_stats.engine.moves import NO_MOVE
 from klondike_stats.engine.play import lay_out, play_into_line, play_move
 from klondike_stats.engine.shuffle import Cards
@@ -43,6 +43,9 @@ class Batch(Record):
     takes_over: bool  # whether the games go on from `origin`, instead of being dealt
     first_move: int  # made from `origin` before the policy has its say, if there is one
     origin: State
+    checked: bool  # whether to stop at an illegal move, which costs time
+    illegal_move: int
+    illegal_in: int  # the number of its deal
     states: States = inline(State, 2)
 
 
@@ -89,6 +92,9 @@ def game_loop(
                 move = choose(state, settings, memory, scratch)
                 if move == NO_MOVE:
                     break
+                if batch.checked and not is_legal(state, move):
+                    batch.illegal_move, batch.illegal_in = move, batch.first_number + row
+                    return
                 # Auto-complete has just failed from here, so it also fails from its own next step.
                 known_to_fail = all_seen(state) and move == finishing_move(state)
                 line[state.moves] = move

@@ -3,7 +3,7 @@
 from klondike_stats.compiled import hot_kernel, kernel
 from klondike_stats.engine.bits import highest, lowest, only, without_lowest
 from klondike_stats.engine.cards import UNSEEN
-from klondike_stats.engine.cardsets import EMPTY_COLUMN, KINGS, guests, next_up
+from klondike_stats.engine.cardsets import KINGS, next_up
 from klondike_stats.engine.legal import Moves
 from klondike_stats.engine.moves import (
     DRAW,
@@ -15,6 +15,7 @@ from klondike_stats.engine.moves import (
     source_of,
     target_of,
 )
+from klondike_stats.engine.placing import SPACE, accepted
 from klondike_stats.engine.shuffle import Cards
 from klondike_stats.engine.state import (
     MAX_COLUMNS,
@@ -174,7 +175,7 @@ def _cut_column(state: State, deal: Cards, column: int, height: int) -> None:
         state.score += POINTS_CARD_TURNED
         _show_top(state, deal, column)
     else:
-        state.top[column] = EMPTY_COLUMN
+        state.top[column] = SPACE
         state.lead[column] = 0
 
 
@@ -219,7 +220,7 @@ def _survey_columns(state: State) -> None:
         leads |= state.lead[column]
         face_up |= state.run[column]
     state.tops, state.leads, state.face_up = tops, leads, face_up
-    state.fitting = guests(tops)
+    state.fitting = accepted(state.rules, tops)
 
 
 @hot_kernel

@@ -16,9 +16,8 @@ from typing import TypeAlias
 import numpy as np
 
 from klondike_stats.compiled import Array, Grid, Record, hot_kernel, inline
-from klondike_stats.engine.bits import first_eight_meeting, only, without_lowest
-from klondike_stats.engine.cards import FIRST_JOKER
-from klondike_stats.engine.cardsets import JOKERS, hosts, uppermost
+from klondike_stats.engine.bits import first_eight_meeting, lowest, without_lowest
+from klondike_stats.engine.cardsets import uppermost
 
 MAX_COLUMNS = 9
 # Six face-down cards, then king to ace three times over with a joker at each of the two joins.
@@ -34,6 +33,8 @@ class Rulebook(Record):
     draw: int
     max_recycles: int
     take_backs: int
+    fills_space: int  # the cards that an empty column takes
+    whole_runs: int
     sees_packet: int
     columns: int
     decks: int
@@ -49,7 +50,7 @@ class Rulebook(Record):
 class State(Record):
     rules: Rulebook
     # Card sets for each column, and their unions.
-    top: Array[int] = inline(np.int64, MAX_COLUMNS)  # the top card, or EMPTY_COLUMN
+    top: Array[int] = inline(np.int64, MAX_COLUMNS)  # the top card, or SPACE
     lead: Array[int] = inline(np.int64, MAX_COLUMNS)  # the first face-up card, unless a bare king
     run: Array[int] = inline(np.int64, MAX_COLUMNS)  # the face-up cards
     tops: int
@@ -95,20 +96,6 @@ def columns_holding(per_column: Array[int], cards: int) -> int:
 
 
 @hot_kernel
-def natural_targets(state: State, card: int) -> int:
-    """The columns that take this card without the help of a joker."""
-    return columns_holding(state.top, hosts(only(card)))
-
-
-@hot_kernel
-def legal_targets(state: State, card: int) -> int:
-    """The columns that take this card."""
-    if card >= FIRST_JOKER:
-        return only(state.rules.columns) - 1
-    return columns_holding(state.top, hosts(only(card)) | JOKERS)
-
-
-@hot_kernel
 def dealt_before(column: int) -> int:
     """How many cards of a deal come before this column's."""
     return column * (column + 1) >> 1
@@ -129,6 +116,12 @@ def run_length(state: State, column: int) -> int:
 def returnable(state: State) -> int:
     """The cards that the rules let come back from the foundations."""
     return uppermost(state.home) | uppermost(state.home_twice) if state.rules.take_backs else 0
+
+
+@hot_kernel
+def lowest_foundation(state: State) -> int:
+    """Its height."""
+    return lowest(~(state.home_twice if state.rules.decks == 2 else state.home)) >> 2
 
 
 @hot_kernel

@@ -3,6 +3,7 @@
 import numpy as np
 
 from klondike_stats.engine.cards import pack
+from klondike_stats.engine.cardsets import DECK, KINGS
 from klondike_stats.engine.determinization import Determinization, determinize
 from klondike_stats.engine.shuffle import Cards, shuffle
 from klondike_stats.engine.state import UNLIMITED, Rulebook, State, States
@@ -29,6 +30,8 @@ def rulebook(rules: Rules) -> Rulebook:
     derived = {
         "max_recycles": UNLIMITED if rules.passes is None else rules.passes - 1,
         "sees_packet": rules.sight == "packet",
+        "fills_space": DECK if rules.spaces == "any" else KINGS,
+        "whole_runs": rules.runs == "whole",
         "lowest_score": 0 if rules.score_floor else -UNLIMITED,
     }
     names = Rulebook.DTYPE.names or ()

@@ -5,7 +5,7 @@ from collections.abc import Collection
 from klondike_stats.errors import warn
 from klondike_stats.game.rules import Rules, flag
 
-SCORE_SETTINGS = ("recycle_penalty", "free_recycles", "score_floor")
+SCORE_SETTINGS = ("recycle_penalty", "free_recycles", "score_floor", "scoring")
 VEGAS_SETTINGS = ("stake", "card_price")
 
 
@@ -25,8 +25,8 @@ def _idle_settings(rules: Rules) -> dict[str, str]:
     reasons = {}
     if rules.draw == 1:
         reasons["sight"] = "a draw of one card is always seen whole"
-    if rules.draw != 3:
-        uncharged = "only draw 3 charges for a recycle"
+    if not rules.charges_recycles:
+        uncharged = "only draw 3, and draw 1 with --scoring windows, charge for a recycle"
     elif rules.passes == 1:
         uncharged = "a single pass has no recycle"
     else:
@@ -38,4 +38,6 @@ def _idle_settings(rules: Rules) -> dict[str, str]:
         reasons["free_recycles"] = uncharged or "recycles cost nothing anyway"
     if (uncharged or all_free or not rules.recycle_penalty) and not rules.take_backs:
         reasons["score_floor"] = "no move loses points"
+    if uncharged and not rules.take_backs:
+        reasons["scoring"] = "no move loses points"
     return reasons

@@ -15,7 +15,23 @@ PRESETS: dict[str, dict[str, Any]] = {
     "double": {"decks": 2},
     "jokers": {"jokers": 2},
 }
-SIGHTS = ("packet", "top")
+# The first of each is the default.
+CHOICES = {
+    "sight": ("packet", "top"),
+    "spaces": ("king", "any"),
+    "runs": ("part", "whole"),
+    "scoring": ("standard", "windows"),
+}
+HOUSE_RULES = ("spaces", "runs", "scoring")
+# What other programs play, from their sources; for Windows, from ReactOS's clone of it.
+APPS = {
+    "Windows, standard scoring": ["draw1 --scoring windows", "draw3 --scoring windows"],
+    "Windows, Vegas scoring": ["vegas1", "vegas3"],
+    "PySolFC, Vegas Klondike": ["vegas1"],
+    "PySolFC, Casino Klondike": ["draw1 --passes 3"],
+    "AisleRiot, by default": ["draw1 --passes 3"],
+    "KPat": ["draw1", "draw3 --no-take-backs"],
+}
 _SWITCHES = ("take_backs", "score_floor")
 _STAKE_A_DECK = 52
 _MOVES_A_DECK = 5000
@@ -41,6 +57,9 @@ class Rules:
     stake: float
     card_price: float
     move_cap: int
+    spaces: Literal["king", "any"]
+    runs: Literal["part", "whole"]
+    scoring: Literal["standard", "windows"]
 
     def __init__(self, preset: str = "draw3", **settings: Any) -> None:
         if not isinstance(preset, str) or preset not in PRESETS:
@@ -88,7 +107,7 @@ class Rules:
     @property
     def overrides(self) -> dict[str, Any]:
         """The settings that differ from the preset's. The others follow it, as the stake does."""
-        usual = vars(Rules(self.preset))
+        usual = vars(Rules(self.preset)) | _score_settings(self.scoring, self.draw)
         return {name: value for name, value in vars(self).items() if value != usual[name]}
 
     @property
@@ -105,8 +124,12 @@ class Rules:
 
     @property
     def charge_a_recycle(self) -> int:
-        """The points that a recycle costs once the free ones are used. Only draw 3 charges."""
-        return self.recycle_penalty if self.draw == 3 else 0
+        """The points that a recycle costs once the free ones are used."""
+        return self.recycle_penalty if self.charges_recycles else 0
+
+    @property
+    def charges_recycles(self) -> bool:
+        return self.draw == 3 or (self.draw == 1 and self.scoring == "windows")
 
     def vegas(self, cards: Any) -> Any:
         """The net in dollars of a game that ends with this many cards home, or of an array."""
@@ -124,24 +147,37 @@ def _checked(given: dict[str, Any]) -> dict[str, Any]:
         raise InputError("jokers cannot be 1. Give 0 or 2.")
     if jokers and decks == 2:
         raise InputError("Jokers cannot be played with two decks. Choose `jokers` or `double`.")
-    sight = given.get("sight", "packet")
-    if sight not in SIGHTS:
-        raise unknown("sight", sight, SIGHTS)
-    penalty = given.get("recycle_penalty", 20)
+    chosen = {name: given.get(name, choices[0]) for name, choices in CHOICES.items()}
+    for name, choice in chosen.items():
+        if choice not in CHOICES[name]:
+            raise unknown(name, choice, CHOICES[name])
+    draw = whole_number("draw", given.get("draw", 3), 1, 24)
+    given = _score_settings(chosen["scoring"], draw) | given
     move_cap = given.get("move_cap", _MOVES_A_DECK * decks)
     return {
-        "draw": whole_number("draw", given.get("draw", 3), 1, 24),
+        "draw": draw,
         "passes": _checked_passes(given.get("passes")),
         "take_backs": switch("take_backs", given.get("take_backs", True)),
-        "sight": sight,
+        "sight": chosen.pop("sight"),
         "decks": decks,
         "jokers": jokers,
-        "recycle_penalty": whole_number("recycle_penalty", penalty, 0, 10_000),
-        "free_recycles": whole_number("free_recycles", given.get("free_recycles", 0), 0, 100_000),
-        "score_floor": switch("score_floor", given.get("score_floor", False)),
+        "recycle_penalty": whole_number("recycle_penalty", given["recycle_penalty"], 0, 10_000),
+        "free_recycles": whole_number("free_recycles", given["free_recycles"], 0, 100_000),
+        "score_floor": switch("score_floor", given["score_floor"]),
         "stake": real_number("stake", given.get("stake", _STAKE_A_DECK * decks), 0, 1_000_000),
         "card_price": real_number("card_price", given.get("card_price", 5), 0, 1_000_000),
         "move_cap": whole_number("move_cap", move_cap, 1, MAX_MOVE_CAP),
+        **chosen,
+    }
+
+
+def _score_settings(scoring: str, draw: int) -> dict[str, Any]:
+    """What a way of scoring consists of. Each of these can still be set on top of it."""
+    windows = scoring == "windows"
+    return {
+        "recycle_penalty": 100 if windows and draw == 1 else 20,
+        "free_recycles": 3 if windows and draw == 3 else 0,
+        "score_floor": windows,
     }
 
 

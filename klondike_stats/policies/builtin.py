@@ -2,13 +2,15 @@
 
 import hashlib
 import json
+import os
 from collections.abc import Mapping
 from typing import Any
 
 from klondike_stats.engine.legal import Moves
 from klondike_stats.engine.loop import Batch, Outcomes
+from klondike_stats.engine.moves import move_name
 from klondike_stats.engine.shuffle import Cards
-from klondike_stats.errors import unknown
+from klondike_stats.errors import PolicyError, unknown
 from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.rules import Rules
 from klondike_stats.policies.classic import CLASSIC
@@ -59,7 +61,13 @@ class CompiledPolicy(Policy):
         lines: Moves,
     ) -> None:
         built_in = BUILT_INS[self.name]
+        batch.checked = os.environ.get("KLONDIKE_STATS_CHECKED") == "1"
         built_in.play(batch, *built_in.new_player(self.settings, rules), deals, outcomes, lines)
+        if batch.illegal_move:
+            raise PolicyError(
+                f"Policy {self.label} chose the illegal move {move_name(batch.illegal_move)} at "
+                f"deal {batch.illegal_in}, move {batch.states[0].moves + 1} ({rules})."
+            )
 
     def _changed(self) -> dict[str, Any]:
         """The settings that are not the defaults, so that adding a setting keeps old run ids."""

@@ -7,23 +7,22 @@ import numpy as np
 
 from klondike_stats.compiled import Array, Nothing, Record, hot_kernel, inline, kernel
 from klondike_stats.engine.bits import lowest, only, without_lowest
-from klondike_stats.engine.cardsets import ACES, KINGS, guests, hosts
+from klondike_stats.engine.cardsets import ACES, guests, hosts
 from klondike_stats.engine.legal import column_card_up, waste_card_up
 from klondike_stats.engine.loop import Memory
 from klondike_stats.engine.moves import FOUNDATION, NO_MOVE, WASTE, move_of
-from klondike_stats.engine.state import (
-    State,
-    card_at,
-    columns_holding,
-    is_stalled,
-    natural_targets,
-    returnable,
-)
+from klondike_stats.engine.placing import natural_targets
+from klondike_stats.engine.state import State, card_at, columns_holding, is_stalled, returnable
 from klondike_stats.errors import InputError, shorten, unknown
 from klondike_stats.game.rules import Rules
 from klondike_stats.policies.jokers import use_jokers
 from klondike_stats.policies.policy import BuiltIn, Setting
-from klondike_stats.policies.steps import move_whole_run, natural_move_from, turn_unless_idle
+from klondike_stats.policies.steps import (
+    move_whole_run,
+    natural_move_from,
+    turn_unless_idle,
+    worth_a_take_back,
+)
 
 RULES = (
     "move_run",
@@ -110,8 +109,8 @@ def _follow(state: State, rule: int) -> int:
 
 @hot_kernel
 def _worth_taking_back(state: State) -> int:
-    """Foundation cards, kings aside, that fit a column and take a whole run or the waste card."""
-    return int(returnable(state) & ~KINGS & state.fitting & hosts(state.leads | state.waste_top))
+    """Foundation cards that have a host and take a whole run or the waste card."""
+    return int(returnable(state) & guests(state.tops) & hosts(state.leads | state.waste_top))
 
 
 @kernel
@@ -122,7 +121,8 @@ def _take_back(state: State) -> int:
         target = lowest(natural_targets(state, card))
         welcome = guests(only(card))
         # With jokers the waiting run can be the target's own, which cannot move onto itself.
-        if state.waste_top & welcome or columns_holding(state.lead, welcome) & ~only(target):
+        runs = columns_holding(state.lead, welcome) & ~only(target) & worth_a_take_back(state)
+        if state.waste_top & welcome or runs:
             return move_of(card, FOUNDATION, target, 1)
         cards = without_lowest(cards)
     return NO_MOVE

@@ -26,12 +26,12 @@ from klondike_stats.engine.moves import (
     source_of,
     target_of,
 )
+from klondike_stats.engine.placing import can_lift, natural_targets
 from klondike_stats.engine.state import (
     UNLIMITED,
     State,
     card_at,
     columns_holding,
-    natural_targets,
     returnable,
     run_length,
 )
@@ -167,7 +167,7 @@ def _rearrange(state: State, settings: GreedySettings, memory: GreedyMemory) -> 
         source = lowest(sources)
         for depth in range(state.face_down[source], state.height[source]):
             card, count = card_at(state, source, depth), state.height[source] - depth
-            if only(card) & fitting:
+            if only(card) & fitting and can_lift(state, source, depth):
                 move = _place_anew(state, settings, memory, move_of(card, source, 0, count))
                 if move:
                     return move

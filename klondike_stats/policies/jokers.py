@@ -8,8 +8,9 @@ foundation, so jokers cannot shuttle.
 from klondike_stats.compiled import kernel
 from klondike_stats.engine.bits import lowest, only
 from klondike_stats.engine.cards import FIRST_JOKER
-from klondike_stats.engine.cardsets import EMPTY_COLUMN, JOKERS, guests
+from klondike_stats.engine.cardsets import JOKERS, guests
 from klondike_stats.engine.moves import NO_MOVE, WASTE, move_of
+from klondike_stats.engine.placing import SPACE, spaces
 from klondike_stats.engine.state import State, card_at, columns_holding
 from klondike_stats.policies.steps import deepest, move_from, natural_move_from
 
@@ -88,8 +89,8 @@ def _move_by_joker(state: State, source: int, depth: int) -> int:
 @kernel
 def parking_place(state: State, source: int) -> int:
     """An empty column, else the other one with the fewest face-down cards; leftmost on ties."""
-    if state.tops & EMPTY_COLUMN:
-        return lowest(columns_holding(state.top, EMPTY_COLUMN))
+    if state.tops & SPACE:
+        return lowest(spaces(state))
     best = 1 if source == 0 else 0
     for column in range(state.rules.columns):
         if column != source and state.face_down[column] < state.face_down[best]:

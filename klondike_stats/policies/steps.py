@@ -1,10 +1,12 @@
 """Moves that more than one policy makes in the same way."""
 
-from klondike_stats.compiled import hot_kernel
+from klondike_stats.compiled import hot_kernel, kernel
 from klondike_stats.engine.bits import lowest, only, without_lowest
+from klondike_stats.engine.cardsets import DECK
 from klondike_stats.engine.legal import turn_stock
 from klondike_stats.engine.moves import DRAW, NO_MOVE, move_of
-from klondike_stats.engine.state import State, card_at, columns_holding, natural_targets
+from klondike_stats.engine.placing import can_lift, has_free_spaces, natural_targets
+from klondike_stats.engine.state import State, card_at, columns_holding
 
 
 @hot_kernel
@@ -19,7 +21,7 @@ def turn_unless_idle(state: State) -> int:
 def move_from(state: State, source: int, depth: int, targets: int) -> int:
     """Move a column from this depth up to the leftmost of the other target columns, if any."""
     targets &= ~only(source)
-    if targets == 0:
+    if targets == 0 or not can_lift(state, source, depth):
         return NO_MOVE
     count = state.height[source] - depth
     return move_of(card_at(state, source, depth), source, lowest(targets), count)
@@ -28,7 +30,32 @@ def move_from(state: State, source: int, depth: int, targets: int) -> int:
 @hot_kernel
 def natural_move_from(state: State, source: int, depth: int) -> int:
     """The same, to the leftmost column that takes it without the help of a joker."""
-    return move_from(state, source, depth, natural_targets(state, card_at(state, source, depth)))
+    targets = natural_targets(state, card_at(state, source, depth))
+    if depth == 0:
+        targets &= columns_holding(state.top, hosts_for_a_column(state))
+    return move_from(state, source, depth, targets)
+
+
+@hot_kernel
+def hosts_for_a_column(state: State) -> int:
+    """The cards onto which it can pay to move a whole column.
+
+    A space gains nothing. Where any card may fill one, neither does a card that can go up: the run
+    would only be moved off it again.
+    """
+    return state.tops & DECK & ~(state.wanted if has_free_spaces(state.rules) else 0)
+
+
+@kernel
+def worth_a_take_back(state: State) -> int:
+    """The columns whose run is worth a card from the foundations to go on.
+
+    Where any card may fill a space, a column so emptied would be filled to put that card up again.
+    """
+    columns = 0
+    for column in range(state.rules.columns):
+        columns |= (state.face_down[column] > 0 or not has_free_spaces(state.rules)) << column
+    return columns
 
 
 @hot_kernel

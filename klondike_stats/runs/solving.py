@@ -14,7 +14,7 @@ from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_BUDGET, MAX_SEED, whole_number
 from klondike_stats.runs.job import Job, Stop
 from klondike_stats.runs.schema import SOLVED
-from klondike_stats.solver.solver import VERSION, Solver, check_solvable
+from klondike_stats.solver.solver import VERSION, Solver, check_search
 
 
 class SolveJob(Job):
@@ -32,7 +32,7 @@ class SolveJob(Job):
         source: int | Cards,
         without: Collection[str] = (),
     ) -> None:
-        check_solvable(rules, goal, without)
+        check_search(goal, without)
         self.rules, self.goal, self.without = rules, goal, sorted(set(without))
         self.budget = whole_number("budget", budget, 1, MAX_BUDGET)
         self._given = source if isinstance(source, np.ndarray) else None

@@ -11,7 +11,7 @@ pair are held as two card sets, "at least one" and "both", with the two twins' b
 
 from klondike_stats.compiled import hot_kernel, kernel
 from klondike_stats.engine.bits import size
-from klondike_stats.engine.cardsets import guests, hosts, twins
+from klondike_stats.engine.cardsets import DECK, guests, hosts, twins
 from klondike_stats.solver.node import Node, Problem
 
 
@@ -21,18 +21,28 @@ def ghosts_of(node: Node, problem: Problem) -> int:
 
 
 @hot_kernel
-def standing(leads: int, placed: int, ghosts: int) -> tuple[int, int]:
-    """The pairs with at least one card that needs a host, and those with two."""
-    one, two = placed | twins(placed), placed & twins(placed)
-    one_lead, two_leads = leads | twins(leads), leads & twins(leads)
+def standing(problem: Problem, leads: int, placed: int, ghosts: int) -> tuple[int, int]:
+    """The pairs with at least one card that needs a host or a space, and those with two.
+
+    Where a space takes any card, only ghosts that exist are called on. Calling on them all never
+    uses more spaces, since at worst the ghost takes the space that its guest would have.
+    """
+    one, two = _pairs(placed)
+    one_lead, two_leads = _pairs(leads)
+    one_exists, two_exist = _pairs(leads | placed | ghosts) if problem.any_space else (DECK, DECK)
     while ghosts:  # a ghost that is called on needs a host of its own
-        called_twice = hosts(two)
-        more = one | hosts(one) & ~one_lead | called_twice & ~two_leads
+        called, called_twice = hosts(one) & one_exists, hosts(two) & two_exist
+        more = one | called & ~one_lead | called_twice & ~two_leads
         more_twice = two | called_twice & ~one_lead
         if more == one and more_twice == two:
             break
         one, two = more, more_twice
     return one, two
+
+
+@hot_kernel
+def _pairs(cards: int) -> tuple[int, int]:
+    return cards | twins(cards), cards & twins(cards)
 
 
 @hot_kernel
@@ -42,22 +52,42 @@ def with_free_host(cards: int, one: int, two: int) -> int:
 
 
 @hot_kernel
-def spare_columns(node: Node, problem: Problem, one: int, two: int) -> int:
-    return node.open_columns - (size(one & problem.kings) + size(two & problem.kings) >> 1)
+def short_of_hosts(cards: int, one: int, two: int) -> tuple[int, int]:
+    """The pairs whose first standing card finds no host among `cards`, and whose second."""
+    one_host, two_hosts = _pairs(cards)
+    return one & ~guests(one_host), two & ~guests(two_hosts)
 
 
 @hot_kernel
-def fitting(node: Node, problem: Problem, free_hosts: int, one: int, two: int) -> int:
-    """The cards that these pairs, or an empty column, would take."""
-    return guests(free_hosts) | (problem.kings if spare_columns(node, problem, one, two) > 0 else 0)
+def spare_columns(node: Node, cards: int, one: int, two: int) -> int:
+    first, second = short_of_hosts(cards, one, two)
+    return node.open_columns - (size(first) + size(second) >> 1)
+
+
+@hot_kernel
+def fitting(problem: Problem, free_hosts: int, spare: int) -> int:
+    """The cards that these pairs, or a spare column, would take."""
+    return guests(free_hosts) | (problem.fills_space if spare > 0 else 0)
+
+
+@hot_kernel
+def uncoverable(problem: Problem, free_hosts: int, spare: int) -> int:
+    """The cards that are bare, or whose cover can move to their twin or to a space."""
+    return DECK if problem.any_space and spare > 0 else free_hosts
 
 
 @kernel
 def holds_together(node: Node, problem: Problem, leads: int, placed: int) -> bool:
-    """Whether every placed card, and every ghost that they call on, would have a host."""
-    one, two = standing(leads, placed, node.home)
-    cards = leads | placed | node.home
-    below_kings = (problem.kings & -problem.kings) - 1
-    short = hosts(one & below_kings) & ~(cards | twins(cards))
-    short |= hosts(two & below_kings) & ~(cards & twins(cards))
-    return short == 0 and spare_columns(node, problem, one, two) >= 0
+    """Whether every placed card, and every ghost that they call on, would have a place."""
+    ghosts = ghosts_of(node, problem)
+    one, two = standing(problem, leads, placed, ghosts)
+    first, second = short_of_hosts(leads | placed | ghosts, one, two)
+    homeless = (first | second) & ~problem.fills_space
+    return homeless == 0 and spare_columns(node, leads | placed | ghosts, one, two) >= 0
+
+
+@hot_kernel
+def spare_now(node: Node, problem: Problem) -> int:
+    ghosts = ghosts_of(node, problem)
+    one, two = standing(problem, node.leads, node.placed, ghosts)
+    return spare_columns(node, node.leads | node.placed | ghosts, one, two)

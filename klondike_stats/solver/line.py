@@ -2,17 +2,16 @@
 
 from klondike_stats.compiled import entry_point, kernel
 from klondike_stats.engine.bits import lowest, only, without_lowest
+from klondike_stats.engine.cardsets import guests
 from klondike_stats.engine.legal import Moves, turn_stock
-from klondike_stats.engine.moves import FOUNDATION, WASTE, move_of
+from klondike_stats.engine.moves import FOUNDATION, NO_MOVE, WASTE, move_of
+from klondike_stats.engine.placing import has_free_spaces, natural_targets
 from klondike_stats.engine.play import play_into_line
 from klondike_stats.engine.shuffle import Cards
-from klondike_stats.engine.state import State, card_at, columns_holding, natural_targets
+from klondike_stats.engine.state import State, card_at, columns_holding
 from klondike_stats.solver.node import UP
 from klondike_stats.solver.pruning import safe_cards
-from klondike_stats.solver.search import MAX_DEPTH, Search
-
-# A step is at most two moves, and each of 24 stock cards takes at most two passes to reach.
-LONGEST_LINE = 2 * (MAX_DEPTH + 52) + 24 * 50
+from klondike_stats.solver.search import Search
 
 
 @entry_point
@@ -43,9 +42,9 @@ def _can_reach(state: State, deal: Cards, card: int) -> bool:
     if only(card) & state.face_up:
         source = lowest(columns_holding(state.run, only(card)))
         cover = _depth_of(state, source, card) + 1
-        return bool(
-            cover == state.height[source] or natural_targets(state, card_at(state, source, cover))
-        )
+        if cover == state.height[source] or natural_targets(state, card_at(state, source, cover)):
+            return True
+        return has_free_spaces(state.rules) and _freeing_move(state) != NO_MOVE
     for place in range(len(deal) - state.rules.stock_size, len(deal)):
         if deal[place] == card:
             return True
@@ -55,21 +54,37 @@ def _can_reach(state: State, deal: Cards, card: int) -> bool:
 @kernel
 def _move_card(state: State, deal: Cards, line: Moves, move: int) -> None:
     card = move & ~UP
+    if move & UP and only(card) & state.face_up & ~state.tops:  # its cover moves off first
+        source = lowest(columns_holding(state.run, only(card)))
+        _move_card_itself(
+            state, deal, line, card_at(state, source, _depth_of(state, source, card) + 1)
+        )
+    _move_card_itself(state, deal, line, move)
+
+
+@kernel
+def _move_card_itself(state: State, deal: Cards, line: Moves, move: int) -> None:
+    card = move & ~UP
+    if not move & UP and not natural_targets(state, card):
+        play_into_line(state, deal, line, _freeing_move(state))
     source, count = FOUNDATION if only(card) & state.home else WASTE, 1
     if only(card) & state.face_up:
         source = lowest(columns_holding(state.run, only(card)))
-        depth = _depth_of(state, source, card)
-        count = state.height[source] - depth
-        if move & UP and count > 1:  # its cover moves to its twin
-            cover = card_at(state, source, depth + 1)
-            play_into_line(
-                state, deal, line, move_of(cover, source, _first_target(state, cover), count - 1)
-            )
-            count = 1
+        count = state.height[source] - _depth_of(state, source, card)
     while source == WASTE and state.waste_top != only(card) and state.moves < len(line) - 1:
         play_into_line(state, deal, line, turn_stock(state))
     target = FOUNDATION if move & UP else _first_target(state, card)
     play_into_line(state, deal, line, move_of(card, source, target, count))
+
+
+@kernel
+def _freeing_move(state: State) -> int:
+    """Make a space that the search has counted on, by moving a whole column onto a host."""
+    for column in range(state.rules.columns):
+        if state.face_down[column] == 0 and state.lead[column] & guests(state.tops):
+            card = card_at(state, column, 0)
+            return move_of(card, column, _first_target(state, card), state.height[column])
+    return NO_MOVE
 
 
 @kernel

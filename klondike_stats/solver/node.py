@@ -5,6 +5,9 @@ and back, and if both are, neither can be uncovered until a cover goes up. So wh
 lies on never matters. All that does is how many cards lie on each pair, and that follows from the
 set of cards that have been placed. Splitting a run is then no move of its own.
 
+Where any card may fill a space, one in a space can move to a free host and back. So every card is
+taken to lie on a host if there is one, and the cards that are short of hosts count as spaces used.
+
 Turning the stock is no move either: a move plays any card that turning can reach.
 """
 
@@ -13,6 +16,7 @@ import numpy as np
 from klondike_stats.compiled import Array, Record, hot_kernel, inline, kernel
 from klondike_stats.engine.bits import only, size
 from klondike_stats.engine.cardsets import ACES, DECK
+from klondike_stats.engine.placing import has_free_spaces
 from klondike_stats.engine.state import MAX_STOCK, State, card_at
 
 PLENTY = 31  # recycles left, when they cannot run out: each useful one plays one of 24 cards
@@ -44,6 +48,8 @@ class Problem(Record):
     lazy_stock: bool
     same_reach: bool
     kings: int  # tests play with fewer ranks
+    any_space: bool
+    fills_space: int
     beneath: Array[int] = inline(np.int64, 52)  # the card that each was dealt on, as a set
     depth: Array[int] = inline(np.int64, 52)  # how many cards were dealt under it
     slot: Array[int] = inline(np.int64, 52)
@@ -57,6 +63,8 @@ UP = 64
 def set_up(node: Node, problem: Problem, state: State) -> None:
     """Write a state whose cards are all revealed into a blank node and problem."""
     problem.kings = ACES << state.rules.cards_to_win - 4
+    problem.any_space = has_free_spaces(state.rules)
+    problem.fills_space = DECK if problem.any_space else problem.kings
     for column in range(state.rules.columns):
         _set_up_column(node, problem, state, column)
     node.slots = state.stock | state.waste
@@ -72,8 +80,8 @@ def set_up(node: Node, problem: Problem, state: State) -> None:
 def _set_up_column(node: Node, problem: Problem, state: State, column: int) -> None:
     """The first face-up card counts as dealt, and those on it as placed."""
     dealt = min(state.face_down[column] + 1, state.height[column])
-    # A king with nothing under it is as good as placed in an empty column.
-    if dealt == 1 and only(card_at(state, column, 0)) & problem.kings:
+    # A card with nothing under it that could fill a space is as good as placed in one.
+    if dealt == 1 and only(card_at(state, column, 0)) & problem.fills_space:
         dealt = 0
     beneath = 0
     for depth in range(dealt):
@@ -127,7 +135,7 @@ def _take_from_talon(node: Node, problem: Problem, card: int) -> None:
 @hot_kernel
 def _take_lead(node: Node, problem: Problem, card: int) -> None:
     turned_up = problem.beneath[card]
-    settled = turned_up & problem.kings if problem.depth[card] == 1 else 0
+    settled = turned_up & problem.fills_space if problem.depth[card] == 1 else 0
     node.dealt ^= only(card) | settled
     node.leads ^= only(card) | turned_up ^ settled
     node.placed |= settled

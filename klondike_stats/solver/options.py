@@ -9,7 +9,9 @@ from klondike_stats.solver.hosting import (
     fitting,
     ghosts_of,
     holds_together,
+    spare_columns,
     standing,
+    uncoverable,
     with_free_host,
 )
 from klondike_stats.solver.node import PLENTY, UP, Node, Problem, reachable, talon_index
@@ -26,22 +28,25 @@ class Options(Record):
 @kernel
 def list_options(node: Node, problem: Problem, options: Options) -> None:
     face_up, ghosts = node.leads | node.placed, ghosts_of(node, problem)
-    one, two = standing(node.leads, node.placed, ghosts)
+    one, two = standing(problem, node.leads, node.placed, ghosts)
     free_hosts, free_with_ghosts = (
         with_free_host(face_up, one, two),
         with_free_host(face_up | ghosts, one, two),
     )
-    fits = fitting(node, problem, free_hosts, one, two)
+    spare = spare_columns(node, face_up | ghosts, one, two)
+    fits, bare = fitting(problem, free_hosts, spare), uncoverable(problem, free_hosts, spare)
     may_fit = (fits | guests(free_with_ghosts)) & node.awaited
     wanted = next_up(node.home) & node.awaited
     options.count = 0
-    gone_up = _add_cards_up(node, problem, options, wanted & face_up & free_with_ghosts, free_hosts)
+    gone_up = _add_cards_up(
+        node, problem, options, wanted & face_up & (free_with_ghosts | bare), bare
+    )
     # A ghost is better than a placed card, so with ghosts a card that can go up is never placed.
     _add_leads(
         node, problem, options, node.leads & may_fit & ~(gone_up if problem.ghosts else 0), fits
     )
     may_fit &= ~wanted if problem.ghosts else -1
-    useful = useful_hosts(node, problem)
+    useful = useful_hosts(node, problem, one if problem.any_space else 0)
     if problem.free_stock and problem.lazy_stock:
         _add_stock_cards(node, problem, options, wanted, may_fit & useful & ~free_with_ghosts, fits)
     else:
@@ -68,14 +73,12 @@ def _add(options: Options, move: int, promise: int) -> None:
 
 
 @hot_kernel
-def _add_cards_up(
-    node: Node, problem: Problem, options: Options, cards: int, free_hosts: int
-) -> int:
+def _add_cards_up(node: Node, problem: Problem, options: Options, cards: int, bare: int) -> int:
     added = 0
     while cards:
         card = lowest(cards)
         leads, placed = node.leads & ~only(card), node.placed & ~only(card)
-        if only(card) & free_hosts or holds_together(node, problem, leads, placed):
+        if only(card) & bare or holds_together(node, problem, leads, placed):
             _add(options, card | UP, 200 + problem.depth[card] if leads != node.leads else 150)
             added |= only(card)
         cards = without_lowest(cards)

@@ -3,7 +3,14 @@
 from klondike_stats.compiled import hot_kernel, kernel
 from klondike_stats.engine.bits import lowest, only, size, without_lowest
 from klondike_stats.engine.cardsets import DECK, guests, hosts, next_up, twins
-from klondike_stats.solver.hosting import ghosts_of, holds_together, standing, with_free_host
+from klondike_stats.solver.hosting import (
+    ghosts_of,
+    holds_together,
+    spare_columns,
+    standing,
+    uncoverable,
+    with_free_host,
+)
 from klondike_stats.solver.node import PLENTY, UP, Node, Problem, make_move
 
 PRUNINGS = {
@@ -23,9 +30,12 @@ def safe_cards(home: int, problem: Problem) -> int:
     on it. That is Blake and Gent's rule, which they prove for wins. For the most cards we ask that
     those cards be home already, so that no card goes up that the line would have left down.
     """
-    if not problem.safe_cards:
-        return 0
-    blocked = DECK & ~(home if problem.for_cards else home | next_up(home))
+    return unneeded(home, problem.for_cards) if problem.safe_cards else 0
+
+
+@hot_kernel
+def unneeded(home: int, for_cards: bool) -> int:
+    blocked = DECK & ~(home if for_cards else home | next_up(home))
     return ~(hosts(blocked) | hosts(hosts(blocked)))
 
 
@@ -57,8 +67,9 @@ def _first_able(node: Node, problem: Problem, cards: int) -> int:
     if cards == 0:
         return -1
     face_up, ghosts = node.leads | node.placed, ghosts_of(node, problem)
-    one, two = standing(node.leads, node.placed, ghosts)
-    sure = cards & (node.talon | with_free_host(face_up, one, two))
+    one, two = standing(problem, node.leads, node.placed, ghosts)
+    spare = spare_columns(node, face_up | ghosts, one, two)
+    sure = cards & (node.talon | uncoverable(problem, with_free_host(face_up, one, two), spare))
     if sure:
         return lowest(sure)
     cards &= with_free_host(face_up | ghosts, one, two)
@@ -86,15 +97,18 @@ def _simplify_stock(node: Node, problem: Problem) -> None:
 
 
 @hot_kernel
-def useful_hosts(node: Node, problem: Problem) -> int:
+def useful_hosts(node: Node, problem: Problem, in_spaces: int) -> int:
     """The cards at the top of a chain of placings that ends in a move of another kind.
 
     When the stock is free, placing one of its cards can wait until just before the first move
     that needs it: until then it only takes up room. That move puts a card on it, or shifts one
     onto it so that its twin can go up. So lines of such chains reach all that any line does.
+    Where a space takes any card, hosting one that may be `in_spaces` is a third such need.
     """
     uncovered_by_twin = twins(next_up(node.home) & (node.leads | node.placed))
-    useful = hosts(node.leads | (node.home if problem.take_backs else 0)) | uncovered_by_twin
+    useful = (
+        hosts(node.leads | in_spaces | (node.home if problem.take_backs else 0)) | uncovered_by_twin
+    )
     links = node.talon | ghosts_of(node, problem)
     while hosts(useful & links) & ~useful:
         useful |= hosts(useful & links)

@@ -17,6 +17,7 @@ from klondike_stats.compiled import Array, Grid, Record, entry_point, hot_kernel
 from klondike_stats.engine.bits import only, size
 from klondike_stats.engine.cardsets import DECK
 from klondike_stats.engine.state import State
+from klondike_stats.solver.hosting import spare_now
 from klondike_stats.solver.node import PLENTY, UP, Node, Problem, make_move, set_up
 from klondike_stats.solver.options import Options, list_options, take_best
 from klondike_stats.solver.pruning import settle, users_of
@@ -204,11 +205,14 @@ def _step_forward(search: Search, frames: Frames, words: Words, level: int) -> N
         and child.move < UP
         and only(child.move) & parent.node.talon
     ):
-        node.awaited = users_of(node, problem, only(child.move))
+        freed_a_space = problem.any_space and spare_now(node, problem) > spare_now(
+            parent.node, problem
+        )
+        node.awaited = DECK if freed_a_space else users_of(node, problem, only(child.move))
     settle(node, problem)
     # A position in the middle of a chain is searched only in part, so it is never recorded.
     if node.awaited == DECK:
-        if contains(words, search.extent, key_of(node, level), problem):
+        if contains(words, search.extent, key_of(node, level), problem.same_reach):
             return
         if level == 0:
             insert(words, search.extent, key_of(node, level))

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from klondike_stats.compiled import Record, hot_kernel, kernel
 from klondike_stats.engine.cardsets import DECK
 from klondike_stats.engine.stream import scramble
-from klondike_stats.solver.node import Node, Problem
+from klondike_stats.solver.node import Node
 
 _BUCKET = 8  # words: four keys of two words, which is one cache line
 _FIRST_WORDS, _GROWTH, _MOST_WORDS = 2**11, 4, 2**25
@@ -56,15 +56,13 @@ def key_of(node: Node, level: int) -> tuple[int, int]:
 
 
 @hot_kernel
-def contains(words: Words, extent: Extent, key: tuple[int, int], problem: Problem) -> bool:
-    """A position with more recycles left can do all that this one can, so it counts too."""
+def contains(words: Words, extent: Extent, key: tuple[int, int], more_counts: bool) -> bool:
+    """With `more_counts`, so does a node with more recycles left: it can do all that this can."""
     bucket, found = _bucket(extent, key), False
     for word in range(0, _BUCKET, 2):
         first, second = words[np.uint64(bucket + word)], words[np.uint64(bucket + word + 1)]
         covers = (
-            (second ^ key[1]) & DECK == 0 and second >= key[1]
-            if problem.same_reach
-            else second == key[1]
+            (second ^ key[1]) & DECK == 0 and second >= key[1] if more_counts else second == key[1]
         )
         found |= (first == key[0]) & covers
     return found

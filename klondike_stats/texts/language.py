@@ -17,7 +17,7 @@ from babel.numbers import format_decimal
 
 from klondike_stats.analysis.intervals import Estimate
 from klondike_stats.errors import InputError, unknown
-from klondike_stats.game.rules import Rules
+from klondike_stats.game.rules import HOUSE_RULES, Rules
 from klondike_stats.textfiles import portable, read_toml
 
 _FOLDER = Path(__file__).parent
@@ -120,7 +120,9 @@ class Language(Formatter):
             parts.append(self.format_field(rules.passes, "#pass"))
         parts += [self("rules.no_take_backs")] * (not rules.take_backs)
         parts += [self("rules.sight_top")] * (rules.sight == "top")
-        plain = {name: getattr(usual, name) for name in ("draw", "passes", "take_backs", "sight")}
+        parts += [self(f"word.{name}") for name in HOUSE_RULES if name in rules.overrides]
+        worded = ("draw", "passes", "take_backs", "sight", *HOUSE_RULES)
+        plain = {name: getattr(usual, name) for name in worded}
         return ", ".join(
             filter(None, [*parts, Rules.parse(rules, **plain).label.partition(" ")[2]])
         )

@@ -39,7 +39,7 @@ import klondike_stats as ks
         ("deal --format xml", "Choose from: json"),
         ("solve --budget 0", "budget cannot be 0"),
         ("solve --budget 2000000001", "to 2,000,000,000"),
-        ("solve --rules jokers", "one deck without jokers"),
+        ("solve --spaces queen", "Choose from: king, any"),
         ("record 5 4", "wins cannot be 5"),
     ],
 )

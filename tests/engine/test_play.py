@@ -114,7 +114,8 @@ def test_a_player_who_moves_a_card_to_and_fro_stops_at_the_cap():
     def shuttle(view, moves):
         return next((move for move in moves if move.to_column and move.card.is_joker), moves[-1])
 
-    games = ks.replay("jokers --move-cap 200 --draw 1", shuttle, 5)
+    with_joker = next(deal for deal in ks.deal("jokers", deals=9) if "X1" in deal.stock)
+    games = ks.replay("jokers --move-cap 200 --draw 1", shuttle, deal=with_joker)
     assert games.select("end", "moves").unique().rows() == [("cap", 200)]
 
 

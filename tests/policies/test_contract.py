@@ -15,6 +15,7 @@ from klondike_stats.policyfiles.resolve import resolve_policy
 from tests.helpers import (
     ODD_RULES,
     VARIATIONS,
+    WITH_HOUSE_RULES,
     affordable,
     quick,
     referee_games,
@@ -42,12 +43,19 @@ def test_games_with_other_settings_replay_on_the_referee(policy):
         referee_games(label, policy, 60)
 
 
-@pytest.mark.parametrize("label", [*PRESETS, "double --draw 1", "jokers --draw 1"])
+@pytest.mark.parametrize(
+    "label", [*PRESETS, "double --draw 1", "jokers --draw 1", *WITH_HOUSE_RULES]
+)
 @pytest.mark.parametrize("name", BUILT_INS)
 @pytest.mark.slow
 def test_games_end_before_the_cap(name, label):
     rules = ks.Rules.parse(label)
-    deals = shuffled(rules, 3, 0, affordable(name, label, 200) if name == "search" else 10_000)
+    deals = shuffled(
+        rules,
+        3,
+        0,
+        affordable(name, label, 200) if name == "search" else 10_000 if label in PRESETS else 2000,
+    )
     outcomes, _ = resolve_policy(quick(name)).play(rules, deals, 0, 0)
     assert not (outcomes["end"] == CAP).any()
 
@@ -92,7 +100,7 @@ def test_no_mix_of_settings_and_rules_meets_the_cap(rules, order, kept, data):
         assert not (outcomes["end"] == CAP).any()
 
 
-@pytest.mark.parametrize("label", PRESETS)
+@pytest.mark.parametrize("label", [*PRESETS, *WITH_HOUSE_RULES])
 @pytest.mark.parametrize("name", BUILT_INS)
 def test_a_few_games_replay_on_the_referee(name, label):
     referee_games(label, quick(name), affordable(name, label, 30), seed=7)

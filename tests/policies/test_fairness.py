@@ -10,7 +10,9 @@ from klondike_stats.game.rules import PRESETS
 from klondike_stats.policyfiles.resolve import resolve_policy
 from tests.helpers import (
     SEARCH_IS_SLOW,
+    WITH_HOUSE_RULES,
     affordable,
+    quick,
     referee_for,
     whole_games,
     with_unseen_cards_reshuffled,
@@ -56,3 +58,13 @@ def test_the_peeking_test_catches_a_cheat():
         return moves[:5] if deal.tableau[6][0][1] in "DH" else moves
 
     assert peeks(cheat, rules, shuffled(rules, 2, 0, 4))
+
+
+@pytest.mark.parametrize("name", SEARCH_IS_SLOW)
+def test_no_peeking_under_house_rules(name):
+    for rules in map(ks.Rules.parse, WITH_HOUSE_RULES[:3]):
+
+        def play(deal, rules=rules):
+            return next(whole_games(rules, quick(name), deal.codes()[None]))[2]
+
+        assert not peeks(play, rules, shuffled(rules, 2, 0, 4))

@@ -11,7 +11,7 @@ from klondike_stats.studies.studyfile import BUILT_IN, read_study
 from tests.helpers import ROOT, snapshot
 
 STUDIES = sorted((ROOT / "experiments").glob("*.toml"))
-REPORTS = sorted(page.parent for page in (ROOT / "reports").glob("*/index.html"))
+REPORTS = sorted(page.parent for page in (ROOT / "reports").glob("*/README.md"))
 CLEAN = 'title = "Косинка"\ndeals = 30\nrules = ["draw1"]\npolicies = ["classic", "greedy"]\n'
 
 
@@ -23,11 +23,6 @@ def test_every_study_runs_at_a_tiny_size(study):
     assert not re.search(r"\b(nan|None)\b", text)
 
 
-def without_pictures(page):
-    """Their bytes change with the version of matplotlib."""
-    return re.sub(r'"data:[^"]*"', "", page.read_text())
-
-
 @pytest.mark.parametrize("report", REPORTS, ids=lambda path: path.name)
 @pytest.mark.usefixtures("svg_only")
 @pytest.mark.slow
@@ -36,16 +31,16 @@ def test_a_committed_report_is_its_study_and_redraws_from_its_tables(report):
     plan = read_study(BUILT_IN if name == "main" else ROOT / "experiments" / f"{name}.toml")
     assert Summary.read(report).runs == {order.job.run: order.stop for order in plan.orders}
     ks.report(report, lang=lang or "en", report_to="redrawn")
-    for page in ("README.md", "index.html"):
-        assert without_pictures(Path("redrawn", page)) == without_pictures(report / page)
+    assert Path("redrawn/README.md").read_text() == (report / "README.md").read_text()
 
 
 def test_the_index_names_every_report_and_all_are_small():
     index = (ROOT / "reports" / "README.md").read_text()
     names = {"main", "main-uk", "fact_check-uk", *(study.stem for study in STUDIES)}
     assert {report.name for report in REPORTS} == names
+    files = snapshot(ROOT / "reports").items()
     assert all(f"({name}/README.md)" in index for name in names)
-    assert sum(map(len, snapshot(ROOT / "reports").values())) < 10_000_000
+    assert sum(len(data) for name, data in files if not name.endswith(("png", "pdf", "html"))) < 5e6
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1251"])

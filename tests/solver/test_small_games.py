@@ -2,15 +2,17 @@
 
 import random
 
+import numpy as np
 import pytest
 
 import klondike_stats as ks
 from klondike_stats.engine.cards import CODES
 from klondike_stats.game.dealing import new_states
 from klondike_stats.solver.pruning import PRUNINGS
-from klondike_stats.solver.solver import Solver
-from tests.helpers import mostly_slow
-from tests.referee import RANKS, House, Referee
+from klondike_stats.solver.sets import SetSearch
+from klondike_stats.solver.transpositions import new_words
+from tests.helpers import most_cards, mostly_slow
+from tests.referee import RANKS
 
 RULE_SETS = [
     ks.Rules(draw=draw, passes=passes, take_backs=take_backs)
@@ -18,7 +20,15 @@ RULE_SETS = [
     for passes in (1, 2, 3, None)
     for take_backs in (True, False)
 ]
+RULE_SETS += [ks.Rules.parse(rules, spaces="any") for rules in RULE_SETS]
 RULE_SETS += [ks.Rules(draw=draw, passes=4 if draw % 2 else None) for draw in range(5, 25)]
+
+
+GO_ON, WORDS = np.zeros(1, np.int8), new_words()
+
+
+def set_search(rules, goal="win", without=()):
+    return SetSearch(rules, goal, without, WORDS)
 
 
 def small_game(rng, ranks, columns, in_stock):
@@ -27,25 +37,6 @@ def small_game(rng, ranks, columns, in_stock):
     stock, dealt = cards[:in_stock], cards[in_stock:]
     cuts = [0, *sorted(rng.sample(range(1, len(dealt)), columns - 1)), len(dealt)]
     return [dealt[cuts[index] : cuts[index + 1]] for index in range(columns)], stock
-
-
-def most_cards(tableau, stock, rules):
-    """The most cards that any line puts up, with no pruning at all."""
-    waiting, seen, most = [Referee(tableau, stock, House.like(rules))], set(), 0
-    while waiting:
-        game = waiting.pop()
-        most = max(most, game.cards)
-        if game.won:
-            break
-        for move in sorted(game.legal_moves(), key=lambda move: move.endswith("F")):
-            child = game.copy()
-            child.play(move)
-            columns = frozenset(zip(map(tuple, child.down), map(tuple, child.up), strict=True))
-            key = columns, tuple(child.stock), tuple(child.waste), rules.passes and child.recycles
-            if key not in seen:
-                seen.add(key)
-                waiting.append(child)
-    return most
 
 
 def revealed(tableau, stock, rules):
@@ -61,16 +52,20 @@ def revealed(tableau, stock, rules):
 
 
 def searched(solver, state):
-    search = solver.search(state, 10**9)
+    search = solver.search(state, 10**9, GO_ON)
     return search.cards, search.cards_upper
 
 
 @pytest.mark.parametrize("rules", mostly_slow(RULE_SETS), ids=str)
 def test_it_agrees_with_unpruned_search(rules):
-    rng, for_wins, for_cards = random.Random(rules.label), Solver(rules), Solver(rules, "cards")
+    rng, for_wins, for_cards = (
+        random.Random(rules.label),
+        set_search(rules),
+        set_search(rules, "cards"),
+    )
     for _ in range(40):
-        ranks = rng.choice([3, 4, 4, 5])
-        game = small_game(rng, ranks, rng.choice([2, 3, 3]), rng.randint(2, 8))
+        ranks = rng.choice([3, 4, 4, 5] if rules.spaces == "king" else [2, 3, 3])
+        game = small_game(rng, ranks, rng.choice([2, 3, 3]), rng.randint(2, min(8, 4 * ranks - 3)))
         state = revealed(*game, rules)
         most = most_cards(*game, rules)
         assert searched(for_cards, state) == (most, most), game
@@ -78,15 +73,15 @@ def test_it_agrees_with_unpruned_search(rules):
         assert (found == 4 * ranks) == (upper == 4 * ranks) == (most == 4 * ranks), game
 
 
-@pytest.mark.parametrize("rules", mostly_slow(RULE_SETS[:32]), ids=str)
+@pytest.mark.parametrize("rules", mostly_slow(RULE_SETS[:64]), ids=str)
 def test_no_pruning_changes_an_answer(rules):
     """These games are large enough for the easier games to be asked."""
     rng, won = random.Random(rules.label), set()
-    plain = Solver(rules, "cards", PRUNINGS)
+    plain = set_search(rules, "cards", PRUNINGS)
     choices = [(), *([name] for name in PRUNINGS)]
-    solvers = [(Solver(rules, "win", off), Solver(rules, "cards", off)) for off in choices]
+    solvers = [(set_search(rules, "win", off), set_search(rules, "cards", off)) for off in choices]
     for _ in range(60):
-        game = small_game(rng, 7, 4, 12)
+        game = small_game(rng, 7, 4 if rules.spaces == "king" else 3, 12)
         state = revealed(*game, rules)
         most, _ = searched(plain, state)
         won.add(most == 28)
@@ -102,6 +97,6 @@ def test_each_pruning_saves_work(name):
     games = [small_game(rng, 9, 4, 16) for _ in range(60)]
 
     def nodes(solver):
-        return sum(solver.search(revealed(*game, rules), 10**8).nodes for game in games)
+        return sum(solver.search(revealed(*game, rules), 10**8, GO_ON).nodes for game in games)
 
-    assert nodes(Solver(rules)) < nodes(Solver(rules, without=[name]))
+    assert nodes(set_search(rules)) < nodes(set_search(rules, without=[name]))

@@ -6,7 +6,7 @@ import pytest
 import klondike_stats as ks
 from klondike_stats.game.dealing import shuffled
 from klondike_stats.solver.solver import Solver
-from tests.helpers import DATA, as_deal, json_lines, stored
+from tests.helpers import DATA, WITH_HOUSE_RULES, as_deal, json_lines, stored
 from tests.referee import House, after
 
 KNOWN = json_lines("verdicts.jsonl") + json_lines("tricky.jsonl")
@@ -119,13 +119,35 @@ def test_export_gives_winnable_deals_under_their_rules(cli):
         assert row["grade"] in ("easy", "medium", "hard", "very hard")
 
 
-@pytest.mark.parametrize("preset", ["double", "jokers"])
-def test_the_variants_are_refused(preset):
-    with pytest.raises(ks.InputError, match="one deck without jokers"):
-        solve(preset, 1)
+@pytest.mark.parametrize("goal", ["win", "cards"])
+@pytest.mark.parametrize("label", ["double", "jokers", "draw3 --runs whole", *WITH_HOUSE_RULES])
+def test_it_takes_every_rule_set_and_no_bot_beats_it(label, goal):
+    rules = ks.Rules.parse(label, scoring="standard", sight="packet")
+    solved = solve(rules, 20, goal=goal, budget=20_000)
+    games = ks.simulate(rules, ["greedy", "expert"], 20, out=None).join(solved, on="deal")
+    assert games.filter("won", verdict="unwinnable").is_empty()
+    assert goal == "win" or (games["cards"] <= games["cards_upper"]).all()
+    for row in solved.iter_rows(named=True):
+        end = replayed(row, rules, row["line"])
+        assert (end.won, end.cards) == (row["verdict"] == "winnable", row.get("cards", end.cards))
+        assert row["nodes"] <= 20_000
+    assert "winnable" in solved["verdict"]
+
+
+def test_a_search_on_the_engine_leaves_open_what_it_cannot_finish():
+    rough, finer = (solve("draw3 --runs whole", 40, budget=b)["verdict"] for b in (100, 100_000))
+    assert "undecided" in rough
+    assert ((rough == finer) | (rough == "undecided")).all()
+
+
+@pytest.mark.slow
+def test_any_card_in_a_space_agrees_with_blake_and_gent():
+    row = ks.winnability(solve("draw3 --spaces any", 5000, budget=300_000)).row(0, named=True)
+    assert row["share_ci"][0] < 0.94959 < row["share_ci"][1]
+    assert row["undecided"] < 25
 
 
 def test_export_keeps_to_the_move_cap(cli):
-    ending = cli("export --winnable 3 --move-cap 190")
-    assert [len(row["line"]) <= 190 for row in ending.rows] == [True] * 3
+    ending = cli("export --winnable 3 --move-cap 165")
+    assert [len(row["line"]) <= 165 for row in ending.rows] == [True] * 3
     assert "exceed the move cap" in ending.err

@@ -5,9 +5,10 @@ Each feature is a small whole number, and each of its values has a row of weight
 
 from klondike_stats.compiled import hot_kernel
 from klondike_stats.engine.bits import lowest, only, size
-from klondike_stats.engine.cardsets import DECK, EMPTY_COLUMN, KINGS, guests, hosts, twins
+from klondike_stats.engine.cardsets import DECK, KINGS, guests, hosts, twins
 from klondike_stats.engine.moves import FOUNDATION, WASTE, card_of, count_of, source_of, target_of
-from klondike_stats.engine.state import State, card_at, columns_holding, run_length
+from klondike_stats.engine.placing import SPACE, accepted, spaces
+from klondike_stats.engine.state import Rulebook, State, card_at, run_length
 from klondike_stats.policies.expert.network import Values
 from klondike_stats.policies.expert.plans import (
     NO_INDEX,
@@ -33,7 +34,7 @@ def describe_position(state: State, scratch: ExpertScratch) -> Values:
     _note_whereabouts(state, scratch, now, later)
     passes_left = min(state.rules.max_recycles - state.recycles, 3)
     idle = min(state.recycles - state.kept_recycles, 2)
-    empty = min(size(columns_holding(state.top, EMPTY_COLUMN)), 2)
+    empty = min(size(spaces(state)), 2)
     decks = state.rules.decks - 1  # as a shift, it halves the counts of two decks
     position = (
         min(state.cards_face_down >> decks, 21),
@@ -44,7 +45,7 @@ def describe_position(state: State, scratch: ExpertScratch) -> Values:
         empty * 4 + (state.leads & KINGS != 0) * 2 + (recall.cards & KINGS != 0),
     )
     return position + _prospects(
-        state.tops, state.leads, state.wanted, now, later, near, recall.cards
+        state.rules, state.tops, state.leads, state.wanted, now, later, near, recall.cards
     )
 
 
@@ -65,7 +66,7 @@ def describe_plan(state: State, scratch: ExpertScratch, plan: Plan) -> Values:
     now, later, near = _within_passes(state, reached)
     way = 0 if target == FOUNDATION else 1 if source < WASTE else 2
     column = source if source < WASTE else target if target < WASTE else 0
-    fitting, hosting, lower = guests(tops), hosts(leads), guests(card)
+    fitting, hosting, lower = accepted(state.rules, tops), hosts(leads), guests(card)
     host = state.top[target] & DECK if target < WASTE else 0
     values = (
         plan.kind * 3 + effect,
@@ -83,7 +84,9 @@ def describe_plan(state: State, scratch: ExpertScratch, plan: Plan) -> Values:
         _use_of(card_at_index(recall, top), fitting, wanted, hosting),
         _use_of(card_at_index(recall, top - 1), fitting, wanted, hosting),
     )
-    return values + _prospects(tops, leads, wanted, now, later, near, recall.cards & ~card)
+    return values + _prospects(
+        state.rules, tops, leads, wanted, now, later, near, recall.cards & ~card
+    )
 
 
 @hot_kernel
@@ -104,8 +107,8 @@ def _columns_after(state: State, plan: Plan) -> tuple[int, int, int, int]:
         wanted = wanted & ~card | card << 4 & DECK
         tops &= ~card
     else:
-        another_empty = size(columns_holding(state.top, EMPTY_COLUMN)) > 1
-        tops = tops & ~state.top[target] | (EMPTY_COLUMN if another_empty else 0)
+        another_empty = size(spaces(state)) > 1
+        tops = tops & ~state.top[target] | (SPACE if another_empty else 0)
         tops |= card if source == WASTE else 0
     if source < WASTE:
         if lifted < run_length(state, source):
@@ -113,22 +116,22 @@ def _columns_after(state: State, plan: Plan) -> tuple[int, int, int, int]:
         else:
             leads &= ~card
             effect = 1 if state.face_down[source] else 2
-            tops |= EMPTY_COLUMN if effect == 2 else 0
+            tops |= SPACE if effect == 2 else 0
     return tops, leads, wanted, effect
 
 
 @hot_kernel
 def _prospects(
-    tops: int, leads: int, wanted: int, now: int, later: int, near: int, talon: int
+    rules: Rulebook, tops: int, leads: int, wanted: int, now: int, later: int, near: int, talon: int
 ) -> Values:
     """What could follow, given the stock cards of this pass, of the next and just off it."""
-    fitting, hosting, reached = guests(tops), hosts(leads), now | later
+    fitting, hosting, reached = accepted(rules, tops), hosts(leads), now | later
     after_one = guests(reached & fitting)
     after_two = guests(reached & after_one)
     after_more = after_two | guests(reached & after_two)
     unreached = talon & ~reached
     return (
-        _count(leads & fitting, 2) * 6 + _count(tops & wanted, 2) * 2 + (tops & EMPTY_COLUMN != 0),
+        _count(leads & fitting, 2) * 6 + _count(tops & wanted, 2) * 2 + (tops & SPACE != 0),
         _count(leads & after_one, 2) * 6
         + _count(leads & after_more, 2) * 2
         + (tops & (reached & wanted) << 4 & DECK != 0),

@@ -10,13 +10,14 @@ from klondike_stats.engine.cards import UNSEEN
 from klondike_stats.engine.cardsets import ACES, DECK, JOKERS, guests, hosts
 from klondike_stats.engine.legal import column_card_up, turn_stock
 from klondike_stats.engine.moves import FOUNDATION, NO_MOVE, WASTE, move_of
+from klondike_stats.engine.placing import has_free_spaces, natural_targets
 from klondike_stats.engine.state import (
     MAX_COLUMNS,
     UNLIMITED,
     State,
     card_at,
     columns_holding,
-    natural_targets,
+    is_stalled,
     returnable,
     run_length,
 )
@@ -31,7 +32,7 @@ from klondike_stats.policies.expert.records import (
     Plan,
 )
 from klondike_stats.policies.jokers import parking_place, use_jokers
-from klondike_stats.policies.steps import natural_move_from
+from klondike_stats.policies.steps import hosts_for_a_column, natural_move_from, worth_a_take_back
 
 (
     COLUMN_UP,
@@ -120,7 +121,8 @@ def list_plans(
         return 1
     _add_cards_up(state, scratch)
     _add_run_moves(state, scratch)
-    if state.rules.jokers and memory.joker_moves < _JOKER_MOVES_IN_A_ROW:
+    circling = has_free_spaces(state.rules) and is_stalled(state)  # between a joker and a space
+    if state.rules.jokers and memory.joker_moves < _JOKER_MOVES_IN_A_ROW and not circling:
         move = use_jokers(state)
         if move:
             _add(scratch, USE_JOKER, NO_MOVE, move, NO_INDEX)
@@ -203,7 +205,13 @@ def _add_run_moves(state: State, scratch: ExpertScratch) -> None:
         source = lowest(sources)
         sources = without_lowest(sources)
         card = lowest(state.lead[source])
-        fits = only(card) & state.fitting
+        fits = only(card) & (
+            state.fitting if state.face_down[source] else guests(hosts_for_a_column(state))
+        )
+        if not fits and not (
+            only(card) & guests(helpers) and worth_a_take_back(state) & only(source)
+        ):
+            continue
         placed = card if fits else lowest(hosts(only(card)) & helpers)
         target = _best_target(state, placed, source)
         if target >= 0:

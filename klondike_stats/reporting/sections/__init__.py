@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from klondike_stats.reporting.blocks import Block, Source
 from klondike_stats.reporting.sections.comparison import comparison
 from klondike_stats.reporting.sections.fact_check import fact_check
+from klondike_stats.reporting.sections.house_rules import house_rules
 from klondike_stats.reporting.sections.ladder import ladder
 from klondike_stats.reporting.sections.questions import questions
 from klondike_stats.reporting.sections.recycling import recycling
@@ -22,6 +23,7 @@ SECTIONS: dict[str, Callable[[Source], Iterator[Block]]] = {
         winnability,
         comparison,
         variants,
+        house_rules,
         ladder,
         fact_check,
     )

@@ -3,10 +3,12 @@ from .analysis.brackets import winnability as winnability
 from .analysis.summary import summarize as summarize
 from .api.comparing import compare as compare
 from .api.deals import deal as deal
+from .api.exporting import winnable_deals as winnable_deals
 from .api.grading import grade as grade
 from .api.listing import list_policies as list_policies
 from .api.listing import list_rules as list_rules
 from .api.odds import odds as odds
+from .api.pictures import picture as picture
 from .api.placing import record as record
 from .api.playing import load as load
 from .api.playing import simulate as simulate
@@ -14,8 +16,8 @@ from .api.replaying import replay as replay
 from .api.reports import report as report
 from .api.reports import study as study
 from .api.reports import tables as tables
+from .api.reviewing import review as review
 from .api.solving import solve as solve
-from .api.solving import winnable_deals as winnable_deals
 from .api.tuning import tune as tune
 from .dealfiles.write import format_deal as format_deal
 from .errors import DamagedResultsError as DamagedResultsError
@@ -24,10 +26,11 @@ from .errors import KlondikeError as KlondikeError
 from .errors import KlondikeWarning as KlondikeWarning
 from .errors import PolicyError as PolicyError
 from .game.deal import Deal as Deal
+from .game.named import Card as Card
+from .game.named import Move as Move
+from .game.position import Position as Position
 from .game.rules import Rules as Rules
-from .game.view import Card as Card
 from .game.view import Column as Column
-from .game.view import Move as Move
 from .game.view import View as View
 
 __version__: str

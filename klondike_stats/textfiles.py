@@ -86,3 +86,12 @@ def portable(path: PathLike) -> str:
         path = os.path.relpath(path)
     text = Path(path).as_posix()
     return shlex.quote(f"./{text}" if text.startswith("-") else text)
+
+
+def picture_format(path: Path) -> str:
+    """Refuse before the work, not after it."""
+    if (format := path.suffix.lower()[1:]) not in ("svg", "png", "pdf"):
+        raise InputError(f"Cannot draw into {path}. End its name with .svg, .png or .pdf.")
+    if not path.parent.is_dir() or path.is_dir():
+        raise InputError(f"Cannot write {path}. Choose a file in a folder that exists.")
+    return format

@@ -13,8 +13,8 @@ from hypothesis import strategies as st
 import klondike_stats as ks
 from klondike_stats.engine.loop import ENDS
 from klondike_stats.game.dealing import shuffled
+from klondike_stats.game.named import move_for
 from klondike_stats.game.rules import PRESETS
-from klondike_stats.game.view import move_for
 from klondike_stats.policies.builtin import BUILT_INS
 from klondike_stats.policyfiles.resolve import resolve_policy
 from tests.referee import House, Referee
@@ -167,6 +167,11 @@ def mostly_slow(cases):
     ]
 
 
+def promise(move):
+    """An order that finds wins soon, and so spares most of the search."""
+    return move.endswith("F"), ":W" in move, ":" not in move
+
+
 def most_cards(tableau, stock, rules, limit=math.inf):
     """The most cards that any line puts up, with no pruning; None past `limit` positions."""
     waiting, seen, most = [Referee(tableau, stock, House.like(rules))], set(), 0
@@ -177,7 +182,7 @@ def most_cards(tableau, stock, rules, limit=math.inf):
             break
         if len(seen) > limit:
             return None
-        for move in sorted(game.legal_moves(), key=lambda move: move.endswith("F")):
+        for move in sorted(game.legal_moves(), key=promise):
             child = game.copy()
             child.play(move)
             columns = tuple(sorted(zip(map(tuple, child.down), map(tuple, child.up), strict=True)))

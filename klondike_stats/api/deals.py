@@ -1,36 +1,42 @@
-"""Choosing deals: by count, by number, from a file, or by PySolFC's game number."""
+"""Choosing deals and positions: by count, by number, from a file or from another program."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
 from klondike_stats.api.tabular import listed
-from klondike_stats.dealfiles.json_deals import deal_from_dict
-from klondike_stats.dealfiles.read import pysol_game, read_deals
-from klondike_stats.errors import InputError
+from klondike_stats.dealfiles.numbers import numbered_game
+from klondike_stats.dealfiles.ours import from_dict
+from klondike_stats.dealfiles.read import read_all
+from klondike_stats.dealfiles.spelling import read_line
+from klondike_stats.errors import InputError, shorten
 from klondike_stats.game.deal import Deal
 from klondike_stats.game.dealing import shuffled
+from klondike_stats.game.given import Given, at_the_end, numbered, source_in, start_of
 from klondike_stats.game.idle import warn_of_idle_flag, warn_of_idle_rules
-from klondike_stats.game.rules import Rules
-from klondike_stats.limits import MAX_DEAL_NUMBER, MAX_DEALS, MAX_SEED, whole_number
-from klondike_stats.textfiles import PathLike
+from klondike_stats.game.position import Position
+from klondike_stats.game.rules import USUAL_RULES, Rules
+from klondike_stats.limits import MAX_DEAL_NUMBER, MAX_DEALS, MAX_FILE_BYTES, MAX_SEED, whole_number
+from klondike_stats.textfiles import PathLike, read_text
 
-DealLike = int | Deal | Mapping[str, Any]
+DealLike = int | Deal | Position | Mapping[str, Any]
+PositionLike = Position | str | Mapping[str, Any]
+Line = str | Iterable[str]
 
 _BATCH = 1000
 
 
 @dataclass(frozen=True)
 class Selection:
-    """The numbers `start` to `stop` - 1 of a seed's deals, or of given ones."""
+    """The numbers `start` to `stop` - 1 of a seed's deals, or of given deals and positions."""
 
     rules: Rules
     start: int
     stop: int
     seed: int
-    given: Sequence[Deal] | None = None
+    given: Sequence[Given] | None = None
 
-    def __iter__(self) -> Iterator[Deal]:
+    def __iter__(self) -> Iterator[Given]:
         if self.given is not None:
             yield from self.given
             return
@@ -39,40 +45,91 @@ class Selection:
             for number, cards in enumerate(batch, first):
                 yield Deal.from_codes(cards, self.rules, number)
 
-    def single(self) -> Deal:
+    def single(self) -> Given:
         if self.stop - self.start != 1:
             raise InputError(f"This takes one deal, not {self.stop - self.start:,}. Use --deal K.")
         return next(iter(self))
 
+    def position(self, line: Line | None = None) -> Position:
+        """Where the one game stands."""
+        self.single()
+        return start_of(self.as_it_stands(line).single(), self.rules)
+
+    def require_every_card(self, reader: str) -> None:
+        for each in self.given or ():
+            if isinstance(each, Position) and each.unknown:
+                raise InputError(
+                    f"Position {each.source.number} has {each.unknown} hidden "
+                    f"card{'s' * (each.unknown > 1)}, and {reader} needs every card. Name them, or "
+                    "use `odds`, which needs only the cards that you can see."
+                )
+
+    def as_it_stands(self, line: Line | None) -> "Selection":
+        """After these moves. Without any, saved games stand where they were left, unless won."""
+        if moves := read_line(line or ()):
+            start = self.single()
+            given = [_moved(start, at_the_end(start_of(start, self.rules), moves))]
+            return replace(self, start=0, stop=1, given=given)
+        if self.given is None:
+            return self
+        return replace(self, given=[_left_at(each) for each in self.given])
+
+
+def _left_at(given: Given) -> Given:
+    if isinstance(given, Deal) and given.position and not given.position.won:
+        return _moved(given, given.position)
+    return given
+
+
+def _moved(given: Given, position: Position) -> Position:
+    return position.named(source_in(given)._replace(line=()))
+
 
 def select(
-    rules: Rules,
-    deals: int | None,
-    deal: DealLike | None,
-    file: PathLike | None,
-    pysol: int | None,
-    seed: int,
+    rules: Rules | str,
+    deals: int | None = None,
+    deal: DealLike | None = None,
+    file: PathLike | None = None,
+    pysol_game: int | None = None,
+    game: str | None = None,
+    position: PositionLike | None = None,
+    seed: int = 0,
 ) -> Selection:
-    """The deals that at most one of the four ways names; deal 0 if none does."""
+    """The deals that at most one of these ways names; deal 0 if none does."""
     seed = whole_number("seed", seed, 0, MAX_SEED)
-    if sum(way is not None for way in (deals, deal, file, pysol)) > 1:
-        raise InputError("Give only one of --deals, --deal, --file and --pysol-game.")
+    if sum(way is not None for way in (deals, deal, file, pysol_game, game, position)) > 1:
+        raise InputError("Give only one of --deals, --deal, --file, --game and --pysol-game.")
+    chosen = None if rules is USUAL_RULES else Rules.parse(rules)
+    rules, one = chosen or Rules(), deal if position is None else position
     if deals is not None:
         return Selection(rules, 0, whole_number("deals", deals, 1, MAX_DEALS), seed)
+    given: Sequence[Given]
     if file is not None:
-        given = read_deals(file, rules)
-    elif pysol is not None:
-        given = [pysol_game(pysol, rules)]
-    elif isinstance(deal, Deal | Mapping):
-        one = deal_from_dict(deal.to_dict() if isinstance(deal, Deal) else dict(deal))
-        one.check(rules)
-        given = [replace(one, number=0)]
+        given, rules = read_all(read_text(file), str(file), chosen)
+    elif game is not None or pysol_game is not None:
+        given = [numbered_game(f"pysol:{pysol_game}" if game is None else game, rules)]
+    elif isinstance(one, Position):
+        rules = chosen or one.rules
+        given = [numbered(one.under(rules), 0)]
+    elif isinstance(one, Deal | Mapping):
+        read = from_dict(one.to_dict() if isinstance(one, Deal) else dict(one), rules)
+        if isinstance(read, Deal):
+            read.check(rules)
+        given = [numbered(read, 0)]
+    elif position is not None:
+        given, rules = read_all(_as_text(position), "The position", chosen)
     else:
         number = whole_number("deal", 0 if deal is None else deal, 0, MAX_DEAL_NUMBER)
         return Selection(rules, number, number + 1, seed)
     if seed:
         warn_of_idle_flag("--seed", "these deals are given, not shuffled")
     return Selection(rules, 0, len(given), seed, given)
+
+
+def _as_text(position: object) -> str:
+    if not isinstance(position, str) or len(position) > MAX_FILE_BYTES:
+        raise InputError(f"{shorten(position)} is not a position. Give a ks.Position, or its text.")
+    return "\n".join(position.splitlines())
 
 
 def parse_rule_sets(rules: Rules | str | Iterable[Rules | str]) -> list[Rules]:
@@ -93,30 +150,34 @@ def parse_rule_sets(rules: Rules | str | Iterable[Rules | str]) -> list[Rules]:
 
 @listed
 def deal(
-    rules: Rules | str = "draw3",
+    rules: Rules | str = USUAL_RULES,
     *,
     deals: int | None = None,
     deal: DealLike | None = None,
     file: PathLike | None = None,
     pysol_game: int | None = None,
+    game: str | None = None,
+    line: Line | None = None,
     seed: int = 0,
-) -> Iterator[Deal]:
-    """Deal cards, or read deals from a file.
+) -> Iterator[Given]:
+    """Deal cards, or read deals and positions from a file.
 
     Args:
-        rules: A preset with any flags, such as "vegas3 --no-take-backs", or a `Rules`. Only the
-            pack matters.
-        deals, deal, file, pysol_game: At most one of: the first so many deals of the seed; one
-            deal, by its number or its cards; those of a file; a PySolFC game. By default, deal 0.
+        rules: A preset with any flags, such as "vegas3 --no-take-backs", or a `Rules`.
+        deals, deal, file, pysol_game, game: At most one of: the first so many deals of the seed;
+            one deal, by its number or its cards; those of a file; a PySolFC game; another
+            program's, such as "kpat:24". By default, deal 0.
+        line: Moves to play first, which gives a position.
         seed: Names the sample of deals.
 
     Returns:
-        A list of `Deal`. `deal.rows(...)` gives them one at a time.
+        A list of `Deal` and `Position`. `deal.rows(...)` gives them one at a time.
 
     Example:
         >>> len(ks.deal("double", deal=7)[0].stock)
         59
     """
-    rules = Rules.parse(rules)
-    warn_of_idle_rules(rules, "a deal", vars(rules).keys() - {"decks", "jokers"})
-    return iter(select(rules, deals, deal, file, pysol_game, seed))
+    chosen = select(rules, deals, deal, file, pysol_game, game, None, seed)
+    if file is None and not line:
+        warn_of_idle_rules(chosen.rules, "a deal", vars(chosen.rules).keys() - {"decks", "jokers"})
+    return iter(chosen.as_it_stands(line) if line else chosen)

@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from functools import cache
 
 from klondike_stats.analysis.intervals import Row, share_of_strata
-from klondike_stats.api.deals import DealLike, select
+from klondike_stats.api.deals import DealLike, PositionLike, select
 from klondike_stats.api.tabular import tabular
 from klondike_stats.engine.loop import WON
-from klondike_stats.game.deal import Deal
+from klondike_stats.game.given import Given, described, start_of
 from klondike_stats.game.idle import SCORE_SETTINGS, VEGAS_SETTINGS, warn_of_idle_rules
-from klondike_stats.game.rules import Rules
+from klondike_stats.game.rules import USUAL_RULES, Rules
 from klondike_stats.policies.policy import Policy
 from klondike_stats.policyfiles.resolve import resolve_policy
 from klondike_stats.textfiles import PathLike
@@ -21,12 +21,14 @@ GRADES = {"easy": 0.6, "medium": 0.3, "hard": 0.01, "very hard": 0.0}  # the lea
 
 @tabular
 def grade(
-    rules: Rules | str = "draw3",
+    rules: Rules | str = USUAL_RULES,
     deals: int | None = None,
     *,
     deal: DealLike | None = None,
     file: PathLike | None = None,
     pysol_game: int | None = None,
+    game: str | None = None,
+    position: PositionLike | None = None,
     seed: int = 0,
 ) -> Iterator[Row]:
     """Grade deals by the share of a panel of fair bots' attempts that win them.
@@ -35,8 +37,8 @@ def grade(
 
     Args:
         rules: A preset with any flags, such as "vegas3 --no-take-backs", or a `Rules`.
-        deals, deal, file, pysol_game: At most one of: the first so many deals of the seed; one
-            deal, by its number or its cards; those of a file; a PySolFC game. By default, deal 0.
+        deals, deal, file, pysol_game, game: Which deals, as for `deal`.
+        position: In their place, a `Position` or its text.
         seed: Names the sample of deals.
 
     Returns:
@@ -48,17 +50,18 @@ def grade(
         >>> ks.grade("draw1", deal=7)["attempts"].to_list()
         [20]
     """
-    rules = Rules.parse(rules)
-    warn_of_idle_rules(rules, "a grade", (*SCORE_SETTINGS, *VEGAS_SETTINGS))
-    chosen = select(rules, deals, deal, file, pysol_game, seed)
-    return (each.to_dict() | grade_columns(each, rules) for each in chosen)
+    chosen = select(rules, deals, deal, file, pysol_game, game, position, seed).as_it_stands(None)
+    warn_of_idle_rules(chosen.rules, "a grade", (*SCORE_SETTINGS, *VEGAS_SETTINGS))
+    chosen.require_every_card("`grade`")
+    return (described(each) | grade_columns(each, chosen.rules) for each in chosen)
 
 
-def grade_columns(deal: Deal, rules: Rules) -> Row:
+def grade_columns(given: Given, rules: Rules) -> Row:
     """The streams do not depend on the deal's number, so a deal keeps its grade in any file."""
-    strata = []
+    start, strata = start_of(given, rules), []
     for name, tries in PANEL.items():
-        outcomes, _ = _bot(name).play(rules, deal.codes()[None].repeat(tries, axis=0), 0, 0)
+        deals = start.codes()[None].repeat(tries, axis=0)
+        outcomes, _ = _bot(name).play(rules, deals, 0, 0, origin=start.state())
         strata.append((int((outcomes["end"] == WON).sum()), tries, _bot(name).uses_chance))
     wins, attempts = sum(won for won, _, _ in strata), sum(PANEL.values())
     return {

@@ -2,85 +2,114 @@
 
 import numpy as np
 import polars as pl
-from numpy.typing import NDArray
+from joblib import cpu_count
 
-from klondike_stats.analysis.intervals import mean_of, wilson
+from klondike_stats.analysis.intervals import Estimate
+from klondike_stats.analysis.moves import move_rows, standing, winnable_columns
 from klondike_stats.analysis.summary import table_of
-from klondike_stats.api.deals import DealLike, select
-from klondike_stats.api.replaying import Line, game_after
+from klondike_stats.api.deals import DealLike, Line, PositionLike, select
 from klondike_stats.errors import InputError
-from klondike_stats.game.dealing import reshuffled
-from klondike_stats.game.game import Game
 from klondike_stats.game.idle import SCORE_SETTINGS, warn_of_idle_rules
-from klondike_stats.game.rules import Rules
-from klondike_stats.limits import MAX_ROLL_OUTS, MAX_SEED, confidence_level, whole_number
-from klondike_stats.policyfiles.resolve import resolve_policy
+from klondike_stats.game.rules import USUAL_RULES, Rules
+from klondike_stats.limits import (
+    MAX_BUDGET,
+    MAX_JOBS,
+    MAX_ROLL_OUTS,
+    MAX_SEED,
+    confidence_level,
+    whole_number,
+)
+from klondike_stats.policyfiles.resolve import PolicyLike, resolve_policy
+from klondike_stats.runs.progress import progress_bar
+from klondike_stats.runs.trials import Trials
 from klondike_stats.textfiles import PathLike
 
-_A_CALL = 500  # reshuffles, so that Ctrl-C is not kept waiting
+_SOLVES, _FEWEST_SOLVES = 400, 30  # of lost reshuffles: for all the moves, and for one
+_BUDGET = 50_000
+
+
+class _Usual(int):
+    """A default number of reshuffles, which a slow policy lowers."""
+
+
+USUAL_RESHUFFLES: int = _Usual(10_000)
 
 
 def odds(
-    rules: Rules | str = "draw3",
+    rules: Rules | str = USUAL_RULES,
     deal: DealLike | None = None,
     line: Line = (),
     *,
     file: PathLike | None = None,
     pysol_game: int | None = None,
+    game: str | None = None,
+    position: PositionLike | None = None,
     seed: int = 0,
-    reshuffles: int = 10_000,
+    policy: PolicyLike = "expert",
+    reshuffles: int = USUAL_RESHUFFLES,
+    solves: int | None = None,
+    budget: int = _BUDGET,
     policy_seed: int = 0,
     confidence: float = 0.95,
+    jobs: int | None = None,
+    progress: bool = True,
 ) -> pl.DataFrame:
-    """One row for each move that is legal after `line`, the best first.
+    """One row for each legal move, the best first.
 
-    Each is tried on the same reshuffles of the unseen cards, and `expert` plays on from there.
+    Each is tried on the same reshuffles of the unseen cards, and a policy plays on from there. The
+    best wins most often or, with limited passes, makes the most dollars.
 
     Args:
         rules: A preset with any flags, such as "vegas3 --no-take-backs", or a `Rules`.
-        deal, file, pysol_game: The deal: by its number or its cards, from a file, or from PySolFC.
-        line: The moves played so far.
+        deal, file, pysol_game, game: Which deal, as for `deal`.
+        position: In its place, a `Position` or its text.
+        line: The moves played so far. A saved game brings its own.
         seed: Names the sample of deals.
-        reshuffles: How many to try each move on.
-        policy_seed: Starts the policy's own random stream.
+        policy: Who plays on.
+        reshuffles: How many to try each move on; by default fewer for a slow policy.
+        solves, budget: How many of each move's lost reshuffles the solver gets, and its most
+            positions for each. By default 400 are shared among the moves.
+        policy_seed: Starts the reshuffles and the policy's own random stream.
         confidence: The level of the intervals.
+        jobs, progress: Neither changes a result.
 
     Returns:
-        `move`, `rules` and `reshuffles`; `win_rate` and `vegas_ev` with their `_ci`.
+        `move`, `rules`, `policy`, `reshuffles` and `best`; `win_rate`, `vegas_ev` and `winnable`
+        with their `_ci`. Of the `solved` reshuffles some are `undecided`, and `winnable_upper` is
+        `winnable` if all of those can be won.
 
     Example:
-        >>> "draw" in ks.odds("vegas3", 7, "draw draw", reshuffles=100)["move"]
+        >>> "draw" in ks.odds("vegas3", 7, "draw draw", reshuffles=100, solves=5)["move"]
         True
     """
-    rules = Rules.parse(rules)
-    game = game_after(select(rules, None, deal, file, pysol_game, seed).single(), rules, line)
+    start = select(rules, None, deal, file, pysol_game, game, position, seed).position(line)
+    rules, trials = start.rules, trials_for(policy, policy_seed, jobs)
     warn_of_idle_rules(rules, "`odds`", SCORE_SETTINGS)
+    confidence, budget = confidence_level(confidence), whole_number("budget", budget, 1, MAX_BUDGET)
+    if not (moves := start.moves):
+        raise InputError("No move is left here: the game is over. Give an earlier position.")
+    if reshuffles is USUAL_RESHUFFLES:
+        reshuffles = min(reshuffles, max(20, int(4 * trials.policy.pace / len(moves))))
     count = whole_number("reshuffles", reshuffles, 1, MAX_ROLL_OUTS)
-    confidence = confidence_level(confidence)
-    if not game.moves:
-        raise InputError("The game is over after these moves. Give fewer of them.")
-    tallies = _tally_moves(game, count, whole_number("policy_seed", policy_seed, 0, MAX_SEED))
-    cards, rows = np.arange(rules.cards_to_win + 1), []
-    for move, games in zip(game.moves, tallies, strict=True):
-        mean = mean_of(
-            count, int(games @ cards), int(games @ cards**2), confidence, (0, rules.cards_to_win)
-        )
+    if solves is None:
+        quick = rules.decks == 1 and not rules.jokers and rules.runs == "part"
+        solves = max(_FEWEST_SOLVES, _SOLVES // len(moves)) // (1 if quick else 4)
+    solves = whole_number("solves", solves, 0, MAX_ROLL_OUTS)
+    with progress_bar(count, " reshuffles", progress) as bar:
+        games = list(trials.cards_home(start, moves, range(count), bar))
+    rows = []
+    for move, cards, row in zip(moves, games, move_rows(games, rules, confidence), strict=True):
+        lost = np.flatnonzero(cards < rules.cards_to_win)[:solves].tolist()
+        verdicts = trials.verdicts(start, move, lost, budget)
+        names = {"move": str(move), "rules": rules.label, "policy": trials.policy.label}
         rows.append(
-            {"move": str(move), "rules": rules.label, "reshuffles": count}
-            | wilson(int(games[-1]), count, confidence).named("win_rate")
-            | mean.scaled(rules.card_price, -rules.stake).named("vegas_ev")
+            names | row | winnable_columns(Estimate.of(row, "win_rate"), verdicts, confidence)
         )
-    order = ["win_rate", "vegas_ev"] if rules.passes is None else ["vegas_ev", "win_rate"]
-    return table_of(rows).sort(order, descending=True, maintain_order=True)
+    return table_of(sorted(rows, key=lambda row: standing(row, rules), reverse=True))
 
 
-def _tally_moves(game: Game, reshuffles: int, policy_seed: int) -> NDArray[np.int64]:
-    """For each legal move, how many games ended with each number of cards home."""
-    rules, state, player = game.rules, game.state(), resolve_policy("expert")
-    counts = np.zeros((len(game.moves), rules.cards_to_win + 1), np.int64)
-    for start in range(0, reshuffles, _A_CALL):
-        deals = reshuffled(state, policy_seed, start, min(start + _A_CALL, reshuffles))
-        for tally, move in zip(counts, game.move_codes().tolist(), strict=True):
-            outcomes, _ = player.play(rules, deals, start, policy_seed, False, state, move)
-            tally += np.bincount(outcomes["cards"], minlength=len(tally))
-    return counts
+def trials_for(policy: PolicyLike, policy_seed: int, jobs: int | None) -> Trials:
+    jobs = cpu_count() if jobs is None else whole_number("jobs", jobs, 1, MAX_JOBS)
+    return Trials(
+        resolve_policy(policy), whole_number("policy_seed", policy_seed, 0, MAX_SEED), jobs
+    )

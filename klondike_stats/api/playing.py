@@ -134,13 +134,13 @@ def simulate(
 
 
 def load(
-    folder: PathLike = DEFAULT_OUT, table: Literal["games", "solved"] = "games"
+    folder: PathLike = DEFAULT_OUT, table: Literal["games", "solved", "short"] = "games"
 ) -> pl.LazyFrame:
     """Every seeded run in a results folder, each as far as it is complete from deal 0.
 
     Args:
         folder: The results folder.
-        table: `games` or `solved`.
+        table: `games`, `solved`, or `short` for the solver's short lines.
 
     Returns:
         A LazyFrame with the columns of `simulate`, or with those of `solve` less the cards dealt.

@@ -1,36 +1,41 @@
 """`replay`: games move by move, from a policy or from a given line."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from itertools import product, zip_longest
 from typing import Any
 
 from klondike_stats.analysis.intervals import Row
-from klondike_stats.api.deals import DealLike, Selection, parse_rule_sets, select
+from klondike_stats.api.deals import (
+    DealLike,
+    Line,
+    PositionLike,
+    Selection,
+    parse_rule_sets,
+    select,
+)
 from klondike_stats.api.playing import warn_of_idle_stream
 from klondike_stats.api.tabular import tabular
 from klondike_stats.dealfiles.spelling import read_line
-from klondike_stats.engine.legal import Moves
 from klondike_stats.engine.loop import COUNTERS, ENDS
 from klondike_stats.engine.moves import move_name
 from klondike_stats.errors import InputError
 from klondike_stats.game.deal import Deal
-from klondike_stats.game.game import Game
-from klondike_stats.game.rules import Rules
+from klondike_stats.game.given import Given, at_the_end, described, outcome_of, source_in, start_of
+from klondike_stats.game.position import Position
+from klondike_stats.game.rules import USUAL_RULES, Rules
 from klondike_stats.limits import MAX_SEED, whole_number
 from klondike_stats.policies.policy import Policy
 from klondike_stats.policyfiles.resolve import PolicyLike, resolve_policies
 from klondike_stats.runs.identity import display_name
 from klondike_stats.textfiles import PathLike
 
-Line = str | Iterable[str]
-
 
 @dataclass(frozen=True)
 class Replay:
     """One game, with its line and counters."""
 
-    deal: Deal
+    given: Given
     rules: Rules
     policy: str | None
     line: list[str]
@@ -38,34 +43,40 @@ class Replay:
     counters: dict[str, int]
 
     @classmethod
-    def of_policy(cls, deal: Deal, rules: Rules, policy: Policy, policy_seed: int) -> "Replay":
+    def of_policy(cls, given: Given, rules: Rules, policy: Policy, policy_seed: int) -> "Replay":
         policy_seed = whole_number("policy_seed", policy_seed, 0, MAX_SEED)
-        outcomes, lines = policy.play(rules, deal.codes()[None], deal.number, policy_seed, True)
-        return cls._of_outcome(
-            deal,
-            rules,
-            display_name({"policy": policy.label, "behaviour": policy.identity(rules)}),
-            outcomes[0],
-            lines[0],
+        start, number = start_of(given, rules), source_in(given).number
+        outcomes, lines = policy.play(
+            rules, start.codes()[None], number, policy_seed, True, start.state()
         )
+        line = [
+            move_name(code) for code in lines[0, start.moves_made : outcomes[0]["moves"]].tolist()
+        ]
+        name = display_name({"policy": policy.label, "behaviour": policy.identity(rules)})
+        return cls._of_outcome(given, rules, name, outcomes[0], line)
 
     @classmethod
-    def of_line(cls, deal: Deal, rules: Rules, line: Line) -> "Replay":
-        game = game_after(deal, rules, line)
-        return cls._of_outcome(deal, rules, None, game.outcomes[0], game.line)
+    def of_line(cls, given: Given, rules: Rules, line: Sequence[str]) -> "Replay":
+        start = start_of(given, rules)
+        outcome = outcome_of(at_the_end(start, line))
+        kept = max(0, outcome["moves"] - start.moves_made)
+        return cls._of_outcome(given, rules, None, outcome, list(line[:kept]))
 
     @classmethod
     def _of_outcome(
-        cls, deal: Deal, rules: Rules, policy: str | None, outcome: Any, codes: Moves
+        cls, given: Given, rules: Rules, policy: str | None, outcome: Any, line: list[str]
     ) -> "Replay":
-        line = [move_name(code) for code in codes[: outcome["moves"]].tolist()]
-        counters = {name: int(outcome[name]) for name in COUNTERS}
-        return cls(deal, rules, policy, line, ENDS[outcome["end"]], counters)
+        counters = {name: int(outcome[name]) for name in COUNTERS} | {"moves": len(line)}
+        return cls(given, rules, policy, line, ENDS[outcome["end"]], counters)
 
     def to_dict(self) -> dict[str, Any]:
         """The game as `replay --json` prints it."""
+        cards = described(self.given)
+        if isinstance(self.given, Position):  # some of whose keys are also those of counters
+            cards = {key: cards[key] for key in ("id", "deal", "tableau", "stock") if key in cards}
+            cards["start"] = self.given.to_dict()
         return {
-            **self.deal.to_dict(),
+            **cards,
             "rules": self.rules.label,
             "policy": self.policy,
             "line": self.line,
@@ -81,23 +92,17 @@ class Replay:
         return next((number for number, (ours, theirs) in pairs if ours != theirs), None)
 
 
-def game_after(deal: Deal, rules: Rules, line: Line) -> Game:
-    """The game once these moves are played. Auto-complete does not interrupt them."""
-    game = Game(rules, deal.codes())
-    for move in read_line(line):
-        game.play(move)
-    return game
-
-
 @tabular
 def replay(
-    rules: Rules | str | Iterable[Rules | str] = "draw3",
+    rules: Rules | str | Iterable[Rules | str] = USUAL_RULES,
     policy: PolicyLike | Iterable[PolicyLike] | None = None,
     deals: int | None = None,
     *,
     deal: DealLike | None = None,
     file: PathLike | None = None,
     pysol_game: int | None = None,
+    game: str | None = None,
+    position: PositionLike | None = None,
     line: Line | None = None,
     seed: int = 0,
     policy_seed: int = 0,
@@ -108,9 +113,9 @@ def replay(
         rules: A preset with any flags, such as "vegas3 --no-take-backs", or a `Rules`. Or a list of
             them.
         policy: A built-in such as "search:budget=500", a policy file, a function, or a list of
-            them. By default `classic`.
-        deals, deal, file, pysol_game: At most one of: the first so many deals of the seed; one
-            deal, by its number or its cards; those of a file; a PySolFC game. By default, deal 0.
+            them. By default a saved game's own moves, or else `classic`.
+        deals, deal, file, pysol_game, game: Which deals, as for `deal`.
+        position: In their place, a `Position` or its text.
         line: Moves to play in place of a policy.
         seed: Names the sample of deals.
         policy_seed: Starts the policy's own random stream.
@@ -118,14 +123,16 @@ def replay(
     Returns:
         One row a game: `deal`, `tableau`, `stock`, `rules`, `policy`, `line`, and the result and
         counters of `simulate`. With two players, `parts_at` is the first move that differs.
-        `replay.rows(...)` gives the rows one at a time.
+        From a position, `start` has its keys. `replay.rows(...)` gives the rows one at a time.
 
     Example:
         >>> ks.replay("draw3", line="draw draw")["end"].to_list()
         ['resigned']
     """
     rule_sets = parse_rule_sets(rules)
-    chosen = select(rule_sets[0], deals, deal, file, pysol_game, seed)
+    first = rules if rules is USUAL_RULES else rule_sets[0]
+    chosen = select(first, deals, deal, file, pysol_game, game, position, seed)
+    rule_sets[0] = chosen.rules
     for games in _replays(chosen, rule_sets, policy, line, policy_seed):
         parting = {"parts_at": games[0].parts_from(games[1])} if len(games) == 2 else {}
         yield from (game.to_dict() | parting for game in games)
@@ -143,8 +150,14 @@ def _replays(
         players = resolve_policies(policy or "classic")
         warn_of_idle_stream(players, policy_seed)
         sides = list(product(rule_sets, players))
-        for deal in chosen:
-            yield [Replay.of_policy(deal, rules, player, policy_seed) for rules, player in sides]
+        chosen.require_every_card("a policy that plays on")
+        for each in chosen.as_it_stands(None) if policy else chosen:
+            if isinstance(each, Deal) and each.position and not policy:
+                yield [Replay.of_line(each, rules, each.line) for rules in rule_sets]
+            else:
+                yield [
+                    Replay.of_policy(each, rules, player, policy_seed) for rules, player in sides
+                ]
     elif policy is None:
         moves = read_line(line)
         warn_of_idle_stream([], policy_seed)

@@ -158,6 +158,7 @@ def _summary_of(folder: Path, layout: dict[str, Any]) -> Summary:
     if earlier and not earlier.runs.keys() <= store.runs.keys():
         earlier = None
     cells = complete_cells(store, list(earlier.runs) if earlier else [])
+    cells = [cell for cell in cells if cell.run.kind != "short"]  # which no section shows
     if not cells:
         raise InputError(f"{folder} has no finished deals to report on. Run `simulate` or `study`.")
     if earlier and earlier.runs == {cell.run.id: cell.deals for cell in cells}:

@@ -19,6 +19,7 @@ from klondike_stats.charts.recycling import (
     recycling_cost,
     score_by_limit,
 )
+from klondike_stats.charts.review import review_odds
 from klondike_stats.charts.style import Style
 from klondike_stats.charts.vegas import cards_distribution, chance_ahead, chance_of_ruin
 
@@ -38,6 +39,7 @@ __all__ = [
     "passes_win_rate",
     "recycle_payoff",
     "recycling_cost",
+    "review_odds",
     "score_by_limit",
     "search_budget",
     "vegas_value",

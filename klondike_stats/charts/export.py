@@ -3,7 +3,8 @@
 import io
 import re
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 from warnings import catch_warnings, filterwarnings
 
@@ -16,7 +17,7 @@ from matplotlib.textpath import text_to_path
 from PIL import Image
 
 from klondike_stats.charts.pen import Chart, Pen
-from klondike_stats.charts.style import SIZES, Style
+from klondike_stats.charts.style import SIZES, Size, Style
 from klondike_stats.game.rules import Rules
 from klondike_stats.texts.language import Language
 
@@ -26,13 +27,13 @@ METADATA: dict[str, dict[str, Any]] = {
     "png": {"Software": None},
     "pdf": {"CreationDate": None, "Creator": None, "Producer": None},
 }
-_SETTINGS = {
+SETTINGS = {
     "svg.hashsalt": "klondike-stats",
     "svg.fonttype": "none",
     "pdf.fonttype": 42,
     "font.sans-serif": ["DejaVu Sans", "Verdana"],
 }
-_MARGIN = 0.16  # inches
+MARGIN = 0.16  # inches
 _LEADING = 1.3
 
 
@@ -41,6 +42,30 @@ class Picture(NamedTuple):
     caption: str
     alt: str
     files: dict[str, bytes]  # by format
+
+
+class TextBlock(NamedTuple):
+    text: str
+    font: FontProperties
+    height: float  # inches
+
+    def write(self, figure: Figure, top: float, color: str) -> None:
+        width, height = figure.get_size_inches()
+        options: dict[str, Any] = {"va": "top", "parse_math": False, "linespacing": _LEADING}
+        figure.text(
+            MARGIN / width,
+            top / height,
+            self.text,
+            fontproperties=self.font,
+            color=color,
+            **options,
+        )
+
+
+def text_block(text: str, size: Size, scale: float, weight: str = "normal") -> TextBlock:
+    font = FontProperties(size=size.font * scale, weight=weight)
+    lines = _wrap(text, font, 72 * (size.width - 2 * MARGIN) * 0.97)
+    return TextBlock("\n".join(lines), font, len(lines) * size.font * scale * _LEADING / 72 + 0.06)
 
 
 def picture_of(
@@ -54,20 +79,29 @@ def picture_of(
     command: str,
     confidence: float,
 ) -> Picture:
-    with matplotlib_style.context(["default", _SETTINGS]), catch_warnings():
-        filterwarnings("ignore", "Glyph .* missing")  # in users' own names; SVG still shows them
+    with matplotlib_style.context(["default", SETTINGS]), missing_glyphs_allowed():
         figure = Figure()
         pen = Pen(figure.add_subplot(), say, style)
         finding = chart.draw_checked(table, pen)
         title, subtitle = title or finding, _subtitle(chart, table, say, confidence)
         _frame(figure, pen, title, subtitle, say("page.footer", command=command))
-        files = {}
-        for kind in formats:
-            buffer, dpi = io.BytesIO(), SIZES[style.size].dpi
-            figure.savefig(buffer, format=kind, dpi=dpi, metadata=METADATA[kind])
-            files[kind] = _without_alpha(buffer, dpi) if kind == "png" else buffer.getvalue()
+        files = {kind: file_of(figure, kind, SIZES[style.size].dpi) for kind in formats}
     alt = say("page.alt", title=title, readings="; ".join(pen.readings))
     return Picture(title, f"{title}. {subtitle}", alt, files)
+
+
+@contextmanager
+def missing_glyphs_allowed() -> Iterator[None]:
+    """Users' own names may have them, and a chart in SVG still shows those."""
+    with catch_warnings():
+        filterwarnings("ignore", "Glyph .* missing")
+        yield
+
+
+def file_of(figure: Figure, format: str, dpi: int) -> bytes:
+    buffer = io.BytesIO()
+    figure.savefig(buffer, format=format, dpi=dpi, metadata=METADATA[format])
+    return _without_alpha(buffer, dpi) if format == "png" else buffer.getvalue()
 
 
 def _without_alpha(png: io.BytesIO, dpi: int) -> bytes:
@@ -91,7 +125,10 @@ def _subtitle(chart: Chart, table: pl.DataFrame, say: Language, confidence: floa
         sights = {Rules.parse(label).sight for label in labels}
         parts.append(say(f"page.knows_{sights.pop() if len(sights) == 1 else 'either'}"))
     parts += [say("page.knows_all")] * solver
-    fewest, most = table["deals"].min(), table["deals"].max()
+    if "deals" not in table.columns:
+        return " ".join([*parts, say("page.reshuffles", count=table["reshuffles"].min())])
+    counts = table["deals"]
+    fewest, most = counts.min(), counts.max()
     parts.append(
         say("page.deals" if fewest == most else "page.deals_range", fewest=fewest, deals=most)
     )
@@ -101,32 +138,21 @@ def _subtitle(chart: Chart, table: pl.DataFrame, say: Language, confidence: floa
 def _frame(figure: Figure, pen: Pen, title: str, subtitle: str, footer: str) -> None:
     """Size the figure, and set the texts above and below the plot."""
     size, theme = SIZES[pen.style.size], pen.theme
-    blocks = []
-    for text, scale, weight in (
-        (title, 1.3, "bold"),
-        (subtitle, 0.92, "normal"),
-        (footer, 0.8, "normal"),
-    ):
-        font = FontProperties(size=size.font * scale, weight=weight)
-        lines = _wrap(text, font, 72 * (size.width - 2 * _MARGIN) * 0.97)
-        blocks.append(
-            ("\n".join(lines), font, len(lines) * size.font * scale * _LEADING / 72 + 0.06)
-        )
-    above, below = _MARGIN + blocks[0][2] + blocks[1][2], _MARGIN + blocks[2][2]
+    blocks = (
+        text_block(title, size, 1.3, "bold"),
+        text_block(subtitle, size, 0.92),
+        text_block(footer, size, 0.8),
+    )
+    above, below = MARGIN + blocks[0].height + blocks[1].height, MARGIN + blocks[2].height
     plot = (pen.rows * 1.75 + 3) * size.font / 72 if pen.rows else size.height * 0.68
     height = size.height if pen.style.size == "slide" else above + plot + below
     height = max(height, above + below + pen.rows * 1.15 * size.font / 72)
     figure.set_size_inches(size.width, height)
     figure.set_facecolor(theme.paper)
-    tops = (height - _MARGIN, height - _MARGIN - blocks[0][2], below - 0.06)
-    for (text, font, _), top, color in zip(
-        blocks, tops, (theme.ink, theme.faint, theme.faint), strict=True
-    ):
-        options: dict[str, Any] = {"va": "top", "parse_math": False, "linespacing": _LEADING}
-        figure.text(
-            _MARGIN / size.width, top / height, text, fontproperties=font, color=color, **options
-        )
-    side = (_MARGIN - 0.04) / size.width
+    tops = (height - MARGIN, height - MARGIN - blocks[0].height, below - 0.06)
+    for block, top, color in zip(blocks, tops, (theme.ink, theme.faint, theme.faint), strict=True):
+        block.write(figure, top, color)
+    side = (MARGIN - 0.04) / size.width
     area = (side, below / height, 1 - 2 * side, 1 - (above + below) / height)
     ConstrainedLayoutEngine(rect=area).execute(figure)  # once, so that all formats agree
 

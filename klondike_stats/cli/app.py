@@ -9,7 +9,7 @@ from typing import Annotated, Any
 
 import typer
 
-from klondike_stats.cli import deals, games, players, reports, solving
+from klondike_stats.cli import advice, deals, games, players, reports, solving
 from klondike_stats.cli.groups import with_groups_spread
 from klondike_stats.errors import InputError, KlondikeError, KlondikeWarning, harmless
 from klondike_stats.version import __version__
@@ -25,7 +25,8 @@ _RESUMABLE = (
 _OTHERS = (
     reports.report,
     deals.replay,
-    deals.odds,
+    advice.odds,
+    advice.review,
     deals.grade,
     deals.deal,
     players.tune,

@@ -1,4 +1,4 @@
-"""The commands that look at single deals: `replay`, `odds`, `grade` and `deal`."""
+"""The commands that look at single deals: `replay`, `grade` and `deal`."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -6,11 +6,10 @@ from typing import Annotated, Any
 
 import klondike_stats as ks
 from klondike_stats.cli.options import (
-    Confidence,
     DealOptions,
     Json,
     Line,
-    OneDeal,
+    PictureOptions,
     Policies,
     PolicySeed,
     RuleOptions,
@@ -39,7 +38,8 @@ def replay(
     rule_sets = rule_options.several()
     if (sides := len(rule_sets) * len(policy or [None])) > 2:
         raise InputError("`replay` takes at most two policies, or two rule sets. Give fewer.")
-    rows = ks.replay.rows(rule_sets, policy, line=line, policy_seed=policy_seed, **vars(chosen))
+    rules = rule_sets if len(rule_sets) > 1 else rule_options.if_any()
+    rows = ks.replay.rows(rules, policy, line=line, policy_seed=policy_seed, **vars(chosen))
     if json:
         return print_json(rows)
     for row in rows:
@@ -51,14 +51,10 @@ def replay(
 
 def _views(game: Row) -> Iterator["ks.View"]:
     """The table before the first move, and after each."""
-    from klondike_stats.game.game import Game
+    from klondike_stats.game.given import along
 
-    deal = ks.Deal(game["tableau"], game["stock"])
-    played = Game(ks.Rules.parse(game["rules"]), deal.codes())
-    yield played.view()
-    for move in game["line"]:
-        played.play(move)
-        yield played.view()
+    start = ks.Position.parse(game, game["rules"])
+    return (position.view for position in along(start, game["line"]))
 
 
 def _print_game(game: Row) -> None:
@@ -103,35 +99,6 @@ def _result(game: Row) -> str:
     return say("terminal.result", **game | {"end": end}).replace("\xa0", " ")
 
 
-def odds(
-    *,
-    line: Line = None,
-    reshuffles: Annotated[int, option("Reshuffles of the unseen cards.", "N")] = 10_000,
-    chosen: OneDeal,
-    rule_options: RuleOptions,
-    policy_seed: PolicySeed = 0,
-    confidence: Confidence = 0.95,
-    json: Json = False,
-) -> None:
-    """Show the fair odds of each legal move in one deal.
-
-    The position is the deal's start, or the one after --line. `expert` plays on from each move.
-    """
-    from klondike_stats.cli.output import print_json, print_message, print_table
-    from klondike_stats.dealfiles.spelling import read_line
-
-    rules, moves = rule_options.one(), line or ()
-    options: Row = {"reshuffles": reshuffles, "policy_seed": policy_seed, "confidence": confidence}
-    rows = ks.odds(rules, line=moves, **vars(chosen) | options).rows(named=True)
-    if json:
-        return print_json(rows)
-    start = next(ks.replay.rows(rules, line=(), **vars(chosen)))
-    *_, view = _views(start | {"line": read_line(moves)})
-    print(view, end="\n\n")
-    print_message("terminal.odds", reshuffles=reshuffles, confidence=confidence)
-    print_table(rows, move="text", win_rate="rate", vegas_ev="money")
-
-
 def grade(*, chosen: DealOptions, rule_options: RuleOptions, json: Json = False) -> None:
     """Grade deals from easy to very hard.
 
@@ -139,7 +106,7 @@ def grade(*, chosen: DealOptions, rule_options: RuleOptions, json: Json = False)
     """
     from klondike_stats.cli.output import deal_name, print_json, print_table
 
-    graded = ks.grade.rows(rule_options.one(), **vars(chosen))
+    graded = ks.grade.rows(rule_options.if_any(), **vars(chosen))
     if json:
         return print_json(graded)
     rows = [row | {"deal": deal_name(row)} for row in graded]
@@ -148,15 +115,38 @@ def grade(*, chosen: DealOptions, rule_options: RuleOptions, json: Json = False)
 
 def deal(
     *,
-    format: Annotated[str, option("The format to print.", "json|solvitaire|pysol|digits")] = "json",
+    format: Annotated[
+        str, option("The format to print.", "json|text|solvitaire|pysol|digits")
+    ] = "json",
+    line: Line = None,
     chosen: DealOptions,
     rule_options: RuleOptions,
+    look: PictureOptions,
+    move: Annotated[str | None, option("Draw this move as an arrow.", "MOVE")] = None,
+    reveal: Annotated[bool, option("Draw the face-down cards that are known.")] = False,
     json: Json = False,
 ) -> None:
-    """Print deals, or convert a file of them."""
-    if json and format in ("pysol", "digits"):
+    """Print or draw deals and positions, or convert a file of them.
+
+    With --line, it is the position after those moves.
+    """
+    if json and format in ("text", "pysol", "digits"):
         raise InputError(f"The {format} format is not JSON. Leave out --json or --format.")
-    for index, each in enumerate(ks.deal.rows(rule_options.one(), **vars(chosen))):
+    if (move or reveal) and not look.picture:
+        raise InputError("--move and --reveal are for a picture. Add --picture.")
+    found = ks.deal.rows(rule_options.if_any(), line=line, **vars(chosen))
+    if look.picture:
+        first, *others = islice(found, 2)
+        if others:
+            raise InputError("A picture shows one deal. Use --deal K, or a file with one.")
+        fresh = isinstance(first, ks.Deal) and not first.position
+        look.draw(
+            ks.Position.start(rule_options.one(), first) if fresh else first,
+            move=move,
+            reveal=reveal,
+        )
+        found = iter([first])
+    for index, each in enumerate(found):
         if format == "solvitaire" and index == 1:
             warn("Solvitaire reads only one deal a file. Save each line as a file of its own.")
-        print("\n" * (format == "pysol" and index > 0) + ks.format_deal(each, format))
+        print("\n" * (format in ("text", "pysol") and index > 0) + ks.format_deal(each, format))

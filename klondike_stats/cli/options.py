@@ -1,13 +1,16 @@
 """The options that more than one command takes."""
 
+import sys
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Option
 
-from klondike_stats.errors import InputError, shorten
-from klondike_stats.game.rules import PRESETS, Rules
+import klondike_stats as ks
+from klondike_stats.errors import InputError, harmless, shorten
+from klondike_stats.game.rules import PRESETS, USUAL_RULES, Rules
+from klondike_stats.textfiles import picture_format
 
 
 def option(text: str, metavar: str | None = None, *names: str) -> Any:
@@ -25,6 +28,7 @@ Out = Annotated[Path, option("The results folder.", "DIR")]
 Json = Annotated[bool, option("Print one JSON object a line.", None, "--json")]
 Jobs = Annotated[int | None, option("Workers. [default: all cores]", "N")]
 Progress = Annotated[bool, option("Show a progress bar.")]
+Budget = Annotated[int, option("The most positions to search in a deal.", "NODES")]
 Line = Annotated[str | None, option('Moves, as in "draw AS:W>F 6S:5>3".', "MOVES")]
 
 
@@ -59,11 +63,43 @@ class RuleOptions:
             raise InputError("This command takes --rules once. `compare` takes several.")
         return first
 
+    def if_any(self) -> Rules | str:
+        """Without any flag, a file may state its own draw count."""
+        return self.one() if self != RuleOptions() else USUAL_RULES
+
+
+@dataclass
+class PictureOptions:
+    picture: Annotated[Path | None, option("Draw into this file.", "FILE.svg|png|pdf")] = None
+    title: Annotated[str | None, option("The picture's title.", "TEXT")] = None
+    theme: Annotated[str, option("The picture's theme.", "light|dark")] = "light"
+    size: Annotated[str, option("The picture's size.", "article|slide|phone")] = "article"
+    lang: Annotated[str, option("The picture's language.", "CODE|FILE.toml")] = "en"
+
+    def __post_init__(self) -> None:
+        if self.picture:
+            picture_format(self.picture)
+        elif (self.title, self.theme, self.size, self.lang) != (None, "light", "article", "en"):
+            raise InputError(
+                "--title, --theme, --size and --lang are for a picture. Add --picture."
+            )
+
+    def draw(self, subject: Any, **more: Any) -> None:
+        if self.picture:
+            look = {name: value for name, value in vars(self).items() if name != "picture"}
+            path = ks.picture(subject, self.picture, **look, **more)
+            print(f"Picture: {harmless(str(path))}", file=sys.stderr)
+
 
 @dataclass
 class OneDeal:
     deal: Annotated[int | None, option("The deal with this number. [default: 0]", "K")] = None
-    file: Annotated[Path | None, option("A file of deals, in any format.", "PATH")] = None
+    file: Annotated[Path | None, option("A file of deals, positions or saved games.", "PATH")] = (
+        None
+    )
+    game: Annotated[str | None, option("Another program's game, as in kpat:24.", "PROGRAM:N")] = (
+        None
+    )
     pysol_game: Annotated[int | None, option("PySolFC's game with this number.", "K")] = None
     seed: Seed = 0
 

@@ -40,4 +40,5 @@ def print_message(key: str, **values: object) -> None:
 
 
 def deal_name(row: Row) -> str:
-    return Deal((), (), row["deal"], row.get("id")).name
+    name = Deal((), (), row["deal"], row.get("id")).name
+    return name.replace("Deal", "Position", 1) if "waste" in row or "start" in row else name

@@ -7,24 +7,29 @@ from typing import Annotated, Any
 
 import klondike_stats as ks
 from klondike_stats.cli.options import (
+    Budget,
     Confidence,
     DealOptions,
     Json,
+    Line,
     Out,
     RuleOptions,
     Seed,
     WorkOptions,
     option,
 )
+from klondike_stats.errors import InputError
+from klondike_stats.game.rules import read_number
 from klondike_stats.limits import DEFAULT_BUDGET, DEFAULT_OUT
-
-Budget = Annotated[int, option("The most positions to search in a deal.", "NODES")]
 
 
 def solve(
     *,
     budget: Budget = DEFAULT_BUDGET,
-    goal: Annotated[str, option("A win, or the most cards home.", "win|cards")] = "win",
+    goal: Annotated[
+        str, option("A win, the most cards home, or a short win.", "win|cards|short")
+    ] = "win",
+    line: Line = None,
     without: Annotated[list[str] | None, option("Switch a pruning off.", "PRUNING")] = None,
     chosen: DealOptions,
     rule_options: RuleOptions,
@@ -33,7 +38,7 @@ def solve(
     work: WorkOptions,
     json: Json = False,
 ) -> None:
-    """Find which deals can be won with every card known.
+    """Find which deals or positions can be won with every card known.
 
     With --deals it prints the winnable share, and otherwise each verdict with its line.
     """
@@ -41,8 +46,10 @@ def solve(
 
     summary = chosen.deals is not None and not json  # chosen deals are no sample
     options = {"budget": budget, "goal": goal, "confidence": confidence, "out": out, **vars(work)}
-    rules, prunings = rule_options.one(), without or ()
-    rows = ks.solve.rows(rules, without=prunings, summary=summary, **vars(chosen), **options)
+    rules, prunings = rule_options.if_any(), without or ()
+    rows = ks.solve.rows(
+        rules, line=line, without=prunings, summary=summary, **vars(chosen), **options
+    )
     if json:
         print_json(rows)
     elif summary:
@@ -60,6 +67,9 @@ def _print_verdicts(rows: Iterable[dict[str, Any]]) -> None:
         cards = ""
         if "cards" in row:
             cards = f"{row['cards']} cards can go up, and at most {row['cards_upper']}; "
+        elif row.get("moves") is not None:
+            proof = "the shortest" if row["shortest"] else "not proved the shortest"
+            cards = f"{row['moves']} moves, {proof}; "
         print(f"{deal_name(row)}: {row['verdict']} ({cards}{row['nodes']:,} nodes)")
         if row["line"]:
             print_text(" ".join(row["line"]))
@@ -82,6 +92,11 @@ def export(
     *,
     winnable: Annotated[int, option("How many winnable deals to print.", "N")] = 10,
     graded: Annotated[bool, option("Add each deal's grade, as `grade` gives it.")] = False,
+    quota: Annotated[
+        list[str] | None,
+        option("So many of each grade, or of this one. May be repeated.", "N|GRADE=N"),
+    ] = None,
+    goal: Annotated[str, option("Any winning lines, or short ones.", "win|short")] = "win",
     budget: Budget = DEFAULT_BUDGET,
     rule_options: RuleOptions,
     seed: Seed = 0,
@@ -96,4 +111,18 @@ def export(
     from klondike_stats.cli.output import print_json
 
     options = {"graded": graded, "seed": seed, "budget": budget, "out": out, **vars(work)}
-    print_json(ks.winnable_deals.rows(rule_options.one(), winnable, **options))
+    print_json(
+        ks.winnable_deals.rows(
+            rule_options.one(), winnable, quota=_quota(quota or []), goal=goal, **options
+        )
+    )
+
+
+def _quota(typed: list[str]) -> Any:
+    pairs = [each.rpartition("=") for each in ",".join(typed).split(",") if each]
+    counts = {grade: read_number(count) for grade, _, count in pairs}
+    if len(counts) < len(pairs) or ("" in counts and len(counts) > 1):
+        raise InputError(
+            "--quota is given twice. Give one number, or each grade once: easy=5,hard=2."
+        )
+    return counts.get("", counts or None)

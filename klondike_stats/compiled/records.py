@@ -53,7 +53,11 @@ class Record:
             name: vars(cls)[name] if name in vars(cls) else _SCALARS.get(kind) or kind.DTYPE
             for name, kind in inspect.get_annotations(cls).items()
         }
-        cls.DTYPE = np.dtype((np.record, np.dtype(list(cls._FIELDS.items()), align=True)))
+        # NumPy and Numba agree on the size of a record that holds others only if it is whole words.
+        packed = np.dtype(list(cls._FIELDS.items()), align=True)
+        layout: dict[str, Any] = {"names": list(cls._FIELDS), "formats": list(cls._FIELDS.values())}
+        layout["itemsize"] = (packed.itemsize + 7) // 8 * 8
+        cls.DTYPE = np.dtype((np.record, np.dtype(cast(Any, layout), align=True)))
 
     @classmethod
     def new(cls, **values: object) -> Self:

@@ -1,1 +1,1 @@
-"""Deals in and out of files: our JSON, Solvitaire JSON, PySol text and digit strings."""
+"""Deals, positions and saved games in and out of files, with one reader a format."""

@@ -1,21 +1,20 @@
-"""Our own JSON and Solvitaire's: one deal, an array of deals, or one deal after another."""
+"""JSON files: one object, an array of them, or one after another."""
 
 import json
 import math
 import re
 from collections.abc import Iterator
-from functools import partial
 from typing import Any
 
-from klondike_stats.dealfiles.spelling import cards_named, words_of
-from klondike_stats.dealfiles.text_deals import is_comment, is_title
+from klondike_stats.dealfiles.ours import from_dict
+from klondike_stats.dealfiles.spelling import at, is_comment, is_title
 from klondike_stats.errors import InputError, shorten
-from klondike_stats.game.deal import Deal
+from klondike_stats.game.given import Given
+from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_NESTING
 
 _OPENING = re.compile(r'^[^\S\n]*(?:\{|\[\s*(?:[\[\]{"]|\Z))', re.MULTILINE)
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]')
-_NUMBERED_RANKS = {"1": "A", "11": "J", "12": "Q", "13": "K"}
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
 
 
@@ -23,8 +22,8 @@ def holds_json(text: str) -> bool:
     return _OPENING.search(text) is not None
 
 
-def json_deals(text: str, skipped: list[int]) -> Iterator[tuple[str, Deal]]:
-    """Each deal with its place in the file."""
+def json_deals(text: str, rules: Rules, skipped: list[int]) -> Iterator[tuple[str, Given]]:
+    """Each deal or position with its place in the file."""
     for line, value in _values(text, skipped):
         if (
             isinstance(value, dict)
@@ -34,40 +33,10 @@ def json_deals(text: str, skipped: list[int]) -> Iterator[tuple[str, Deal]]:
             value = value["deals"]
         many = isinstance(value, list)
         for number, item in enumerate(value if many else [value], 1):
-            place = f"item {number} of the array at line {line}" if many else f"line {line}"
-            try:
-                yield place, deal_from_dict(item)
-            except InputError as error:
-                raise InputError(f"{place}: {error}") from None
-
-
-def deal_from_dict(value: object) -> Deal:
-    """A deal from one JSON object, with the cards' spelling checked but not yet their number."""
-    if not isinstance(value, dict):
-        raise InputError(f'{shorten(value)} is not a deal. Write {{"tableau": ..., "stock": ...}}.')
-    solvitaire = "tableau piles" in value and "tableau" not in value
-    columns, stock = value.get("tableau piles" if solvitaire else "tableau"), value.get("stock")
-    if not isinstance(columns, list | tuple):
-        raise InputError('"tableau" is missing or not a list. List the columns under that key.')
-    pile = partial(_pile, numbered_ranks=solvitaire)
-    tableau = tuple(pile(column, f"column {number}") for number, column in enumerate(columns, 1))
-    cards = pile(stock, "the stock")
-    return Deal(tableau, cards[::-1] if solvitaire else cards, id=value.get("id"))
-
-
-def _pile(cards: object, name: str, numbered_ranks: bool) -> tuple[str, ...]:
-    if isinstance(cards, str):
-        return cards_named(words_of(cards), name)
-    if not isinstance(cards, list | tuple):
-        raise InputError(f'{name} is missing or not a list. List its cards, as in ["AS", "TH"].')
-    return cards_named([*map(_with_rank_named, cards)] if numbered_ranks else [*cards], name)
-
-
-def _with_rank_named(card: object) -> object:
-    """Solvitaire also writes the ace and the court cards as numbers."""
-    if isinstance(card, str) and card[:-1] in _NUMBERED_RANKS:
-        return _NUMBERED_RANKS[card[:-1]] + card[-1]
-    return card
+            with at(
+                place := f"item {number} of the array at line {line}" if many else f"line {line}"
+            ):
+                yield place, from_dict(item, rules)
 
 
 def _values(text: str, skipped: list[int]) -> Iterator[tuple[int, Any]]:
@@ -117,7 +86,7 @@ def _refuse_deep_nesting(text: str) -> None:
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
     """JSON would keep the last of two stocks and silently drop the first."""
     keys = [key for key, _ in pairs]
-    for key in ("tableau", "tableau piles", "stock", "deals"):
+    for key in ("tableau", "tableau piles", "stock", "deals", "waste", "foundations"):
         if keys.count(key) > 1:
             raise InputError(f'the key "{key}" is given twice. Keep one.')
     return dict(pairs)

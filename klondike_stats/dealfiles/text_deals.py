@@ -1,82 +1,72 @@
-"""PySol text and digit strings."""
+"""Lists of fresh deals, as PySol, Klondike-Solver and KSolve write them, in any mixture."""
 
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import chain
 
-from klondike_stats.dealfiles.spelling import card_named, cards_named, words_of
-from klondike_stats.engine.cards import RANKS
+from klondike_stats.dealfiles.digits import digit_deal
+from klondike_stats.dealfiles.numbers import numbered_game
+from klondike_stats.dealfiles.spelling import (
+    at,
+    cards_named,
+    holds_digits,
+    is_title,
+    lines_of,
+    words_of,
+)
+from klondike_stats.engine.cards import UNKNOWN
 from klondike_stats.errors import InputError, shorten
 from klondike_stats.game.deal import Deal
+from klondike_stats.game.given import Given
+from klondike_stats.game.piles import Pile, Piles
+from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 
-DIGIT_CARDS = {
-    f"{r:02}{s}": rank + suit for r, rank in enumerate(RANKS, 1) for s, suit in enumerate("CDHS", 1)
-}
-
-_STOCK_LABEL = re.compile(r"\s*(?:talon|stock)\s*:", re.IGNORECASE)
-_COLUMN_LABEL = re.compile(r"\s*(?:column\s*)?([1-9])?\s*:", re.IGNORECASE)
-_OTHER_FORMAT = re.compile(r"\s*(?:(?:game|ran)\s*:\s*\d+\s*$|n[ao]l[ao]t\s*:)", re.IGNORECASE)
-_SUIT_FIRST = re.compile("[CDHS](?:[2-9TJQKA]|10)", re.IGNORECASE)
-_REMARK = re.compile(r"\s(?:#|//).*")
+_STOCK_LABEL = re.compile(r"(?:talon|stock|(n[ao]l[ao]t))\s*:", re.IGNORECASE)
+_COLUMN_LABEL = re.compile(r"(?:column\s*)?([1-9])?\s*:", re.IGNORECASE)
+_NUMBERED = re.compile(r"(game|ran)\s*:\s*(-?\d+)$", re.IGNORECASE)
 
 
-def is_comment(line: str) -> bool:
-    return line.lstrip().startswith(("#", "//"))
-
-
-def is_title(line: str) -> bool:
-    """Whether a line is prose. What might be part of a deal is not, so that none is skipped."""
-    words = [word.strip("<>[]\"'") for word in words_of(line)]
-    cards = sum(bool(card_named(word) or _SUIT_FIRST.fullmatch(word)) for word in words)
-    mostly_cards = cards >= 4 or (cards > 0 and 2 * cards >= len(words))
-    labelled = _STOCK_LABEL.match(line) or _OTHER_FORMAT.match(line)
-    return not (mostly_cards or _holds_digits(line) or labelled)
-
-
-def row_by_row(columns: int) -> list[tuple[int, int]]:
-    """The column and depth of each tableau card, in the order of a digit string."""
-    return [(column, depth) for depth in range(columns) for column in range(depth, columns)]
-
-
-def text_deals(text: str, rules: Rules, skipped: list[int]) -> Iterator[tuple[str, Deal]]:
+def text_deals(text: str, rules: Rules, skipped: list[int]) -> Iterator[tuple[str, Given]]:
     """Each deal with its place in the file. The numbers of title lines go to `skipped`."""
     draft = _Draft()
-    for number, whole_line in enumerate(text.split("\n"), 1):
-        line = _REMARK.sub("", whole_line).strip()
-        if not line or is_comment(line):
-            continue
-        starts_another = _holds_digits(line) or (
-            _STOCK_LABEL.match(line) and draft.stock is not None
-        )
+    for number, line in lines_of(text):
+        on_one_line = holds_digits(line) or _NUMBERED.match(line)
+        starts_another = on_one_line or (_STOCK_LABEL.match(line) and draft.stock is not None)
         if draft.first_line and (starts_another or draft.is_complete(rules)):
-            yield draft.finish()
+            yield draft.finish(rules)
             draft = _Draft()
-        try:
-            if _holds_digits(line):
-                yield f"line {number}", _digit_deal(line, rules)
-            elif _OTHER_FORMAT.match(line):
-                raise InputError(
-                    f"{shorten(line, 30)} is a deal in a format that is not read. Write out its "
-                    "cards as PySol text."
-                )
+        with at(f"line {number}"):
+            if on_one_line:
+                yield f"line {number}", _one_line_deal(line, rules)
             elif draft.first_line or not is_title(line):
                 draft.add(number, line)
             else:
                 skipped.append(number)
-        except InputError as error:
-            raise InputError(f"line {number}: {error}") from None
     if draft.first_line:
-        yield draft.finish()
+        yield draft.finish(rules)
+
+
+def _one_line_deal(line: str, rules: Rules) -> Deal:
+    if not (numbered := _NUMBERED.match(line)):
+        return digit_deal(line, rules)
+    if numbered[1].lower() == "ran":
+        raise InputError(
+            f"{shorten(line, 30)} cannot be dealt here: its cards depend on the C++ library that "
+            "KSolve was built with. Write out the cards instead."
+        )
+    return numbered_game(f"klondike-solver:{numbered[2]}", rules)
 
 
 @dataclass
 class _Draft:
-    """The lines of one PySol deal so far."""
+    """The lines of one deal so far."""
 
     first_line: int = 0
-    stock: tuple[str, ...] | None = None
-    columns: list[tuple[str, ...]] = field(default_factory=list)
+    face_up_first: bool = False  # as under KSolve's `naloT:`
+    stock: Pile | None = None
+    columns: list[Pile] = field(default_factory=list)
 
     def is_complete(self, rules: Rules) -> bool:
         columns = 9 if len(self.stock or ()) > 40 else 7 if self.stock else rules.columns
@@ -85,6 +75,7 @@ class _Draft:
     def add(self, number: int, line: str) -> None:
         self.first_line = self.first_line or number
         if label := _STOCK_LABEL.match(line):
+            self.face_up_first = bool(label[1])
             self.stock = cards_named(_bare(words_of(line[label.end() :])), "the stock")
             return
         column = len(self.columns) + 1
@@ -94,53 +85,30 @@ class _Draft:
             line = line[label.end() :]
         words = words_of(line.replace(">", "> "))
         self.columns.append(cards_named(_bare(words), f"column {column}"))
-        face_down = [word.startswith("<") for word in words]
-        if any(face_down) and face_down != [True] * (len(words) - 1) + [False]:
+        marked = [word.startswith("<") for word in words[:: -1 if self.face_up_first else 1]]
+        hidden = [
+            word.startswith(("<", "?", "#")) for word in words[:: -1 if self.face_up_first else 1]
+        ]
+        if any(marked) and hidden != [True] * (len(words) - 1) + [False]:
             raise InputError(
                 f"column {column} must have only its last card face up. List the buried card "
-                "first, and put all but the last in <>."
+                "first, and put all but the last in <>. In mid-game, add a line `Waste:`."
             )
 
-    def finish(self) -> tuple[str, Deal]:
+    def finish(self, rules: Rules) -> tuple[str, Given]:
         place = f"deal at line {self.first_line}"
-        if self.stock is None:
-            raise InputError(
-                f"{place}: it has no stock. Add a line that starts with `Talon:`, or remove "
-                "these cards if they belong to no deal."
-            )
-        return place, Deal(tuple(self.columns), self.stock)
+        with at(place):
+            if self.stock is None:
+                raise InputError(
+                    "it has no stock. Add a line that starts with `Talon:`, or remove these cards "
+                    "if they belong to no deal."
+                )
+            tableau = tuple(cards[:: -1 if self.face_up_first else 1] for cards in self.columns)
+            if UNKNOWN not in chain(*tableau, self.stock):
+                return place, Deal(tableau, self.stock)
+            hidden = tuple(max(0, len(cards) - 1) for cards in tableau)
+            return place, Position.of(rules, Piles(tableau, hidden, self.stock))
 
 
 def _bare(words: list[str]) -> list[str]:
     return [word.removeprefix("<").removesuffix(">") for word in words]
-
-
-def _holds_digits(line: str) -> bool:
-    packed = "".join(words_of(line))
-    digits = len(packed) - len(re.sub("[0-9]", "", packed))
-    return digits == len(packed) >= 9 or digits >= max(24, 0.7 * len(packed))
-
-
-def _digit_deal(line: str, rules: Rules) -> Deal:
-    digits = "".join(words_of(line)).strip("\"'")
-    cards = []
-    for start in range(0, min(len(digits) - 2, 3 * 105), 3):
-        if (code := digits[start : start + 3]) not in DIGIT_CARDS:
-            raise InputError(
-                f"card {start // 3 + 1}: unknown card {shorten(code)}. "
-                "Write a rank from 01 to 13, then a suit from 1 to 4."
-            )
-        cards.append(DIGIT_CARDS[code])
-    if len(digits) != 3 * rules.cards_to_win:
-        missing = [card for card in DIGIT_CARDS.values() if card not in cards]
-        raise InputError(
-            f"{len(digits) // 3} cards ({len(digits)} digits), where {rules.preset} needs "
-            f"{rules.cards_to_win}{'; missing ' if missing else ''}{' '.join(missing)}. "
-            "Put each whole deal on one line."
-        )
-    places = row_by_row(rules.columns)
-    held = dict(zip(places, cards, strict=False))
-    tableau = [
-        [held[column, depth] for depth in range(column + 1)] for column in range(rules.columns)
-    ]
-    return Deal(tuple(map(tuple, tableau)), tuple(cards[len(places) :]))

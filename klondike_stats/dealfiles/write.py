@@ -1,21 +1,26 @@
-"""Writing a deal in each format."""
+"""Writing a deal or a position in each format."""
 
 import json
-from collections.abc import Callable
 
-from klondike_stats.dealfiles.text_deals import DIGIT_CARDS, row_by_row
-from klondike_stats.errors import InputError, unknown
+from klondike_stats.dealfiles.digits import DIGIT_CARDS, row_by_row
+from klondike_stats.engine.cards import UNKNOWN
+from klondike_stats.errors import InputError, unknown, warn
 from klondike_stats.game.deal import Deal
+from klondike_stats.game.given import pack_of, start_of
+from klondike_stats.game.piles import Pile, Piles
+from klondike_stats.game.position import Position
+
+FORMATS = ("json", "text", "solvitaire", "pysol", "digits")
 
 _DIGITS = {card: digits for digits, card in DIGIT_CARDS.items()}
 
 
-def format_deal(deal: Deal, format: str = "json") -> str:
-    """A deal as `json`, `solvitaire`, `pysol` or `digits` text.
+def format_deal(deal: Deal | Position, format: str = "json") -> str:
+    """A deal or a position as text.
 
     Args:
         deal: One of those that `ks.deal` returns.
-        format: The name of the format.
+        format: `json`, `text` or `solvitaire`; for a deal also `pysol` or `digits`.
 
     Returns:
         The text, which `ks.deal(file=...)` reads back.
@@ -26,20 +31,37 @@ def format_deal(deal: Deal, format: str = "json") -> str:
     """
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
-    has_jokers = any("X1" in pile for pile in (*deal.tableau, deal.stock))
-    if has_jokers and format in ("solvitaire", "digits"):
-        raise InputError(f"The {format} format has no jokers. Use json or pysol.")
-    return FORMATS[format](deal)
+    if format == "json":
+        return json.dumps(deal.to_dict())
+    if isinstance(deal, Deal) and deal.position:
+        warn(f"The {format} format has no moves, so a saved game is written as its deal alone.")
+    position = start_of(deal, pack_of(deal)) if isinstance(deal, Deal) else deal
+    if position.rules.jokers and format in ("solvitaire", "digits"):
+        raise InputError(f"The {format} format has no jokers. Use json, text or pysol.")
+    if format in ("text", "solvitaire"):
+        return str(position) if format == "text" else _solvitaire(position.piles())
+    if isinstance(deal, Position):
+        raise InputError(
+            f"The {format} format holds only fresh deals. Use json, text or solvitaire."
+        )
+    return _pysol(deal) if format == "pysol" else _digits(deal)
 
 
-def _solvitaire(deal: Deal) -> str:
-    def spell(card: str, face_up: bool = True) -> str:
-        return card[0].replace("T", "10") + (card[1] if face_up else card[1].lower())
+def _solvitaire(piles: Piles) -> str:
+    def spell(cards: Pile, hidden: int = 0) -> list[str]:
+        return [
+            card[0].replace("T", "10") + (card[1] if depth >= hidden else card[1].lower())
+            if card != UNKNOWN
+            else "##"
+            for depth, card in enumerate(cards)
+        ]
 
-    piles = [
-        [*(spell(card, False) for card in pile[:-1]), spell(pile[-1])] for pile in deal.tableau
-    ]
-    return json.dumps({"tableau piles": piles, "stock": [spell(card) for card in deal.stock[::-1]]})
+    if piles.recycles:
+        warn("The solvitaire format does not count recycles, so they are left out.")
+    columns = list(map(spell, piles.tableau, piles.face_down))
+    played = {"waste": spell(piles.waste), "foundations": spell(tuple(piles.home()))}
+    value = {"tableau piles": columns, "stock": spell(piles.stock[::-1])}
+    return json.dumps(value | (played if any(played.values()) else {}))
 
 
 def _pysol(deal: Deal) -> str:
@@ -50,11 +72,3 @@ def _pysol(deal: Deal) -> str:
 def _digits(deal: Deal) -> str:
     tableau = [deal.tableau[column][depth] for column, depth in row_by_row(len(deal.tableau))]
     return "".join(_DIGITS[card] for card in (*tableau, *deal.stock))
-
-
-FORMATS: dict[str, Callable[[Deal], str]] = {
-    "json": lambda deal: json.dumps(deal.to_dict()),
-    "solvitaire": _solvitaire,
-    "pysol": _pysol,
-    "digits": _digits,
-}

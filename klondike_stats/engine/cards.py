@@ -10,6 +10,7 @@ SUITS = "CDSH"
 KING = 12
 FIRST_JOKER = 56
 UNSEEN = 63
+UNKNOWN = "??"  # its name
 
 NAMES = {4 * r + s: rank + suit for r, rank in enumerate(RANKS) for s, suit in enumerate(SUITS)}
 NAMES |= {FIRST_JOKER: "X1", FIRST_JOKER + 1: "X2"}

@@ -6,17 +6,15 @@ from klondike_stats.compiled import Array, Record, entry_point, hot_kernel, inli
 from klondike_stats.engine.bits import lowest, without_lowest
 from klondike_stats.engine.cards import FIRST_JOKER
 from klondike_stats.engine.shuffle import Cards
-from klondike_stats.engine.state import State, card_at, dealt_before
+from klondike_stats.engine.state import LARGEST_DEAL, State, card_at, dealt_before
 from klondike_stats.engine.stream import FOR_POLICY, Stream, below, start_stream
-
-_LARGEST_DEAL = 104
 
 
 class Determinization(Record):
     count: int
-    places: Array[int] = inline(np.int64, _LARGEST_DEAL)  # those of the deal that are unseen
+    places: Array[int] = inline(np.int64, LARGEST_DEAL)  # those of the deal that are unseen
     copies: Array[int] = inline(np.int8, 64)
-    deal: Cards = inline(np.int8, _LARGEST_DEAL)  # the engine reads only the unseen places
+    deal: Cards = inline(np.int8, LARGEST_DEAL)  # the engine reads only the unseen places
 
 
 @entry_point
@@ -43,7 +41,7 @@ def gather_unseen(sample: Determinization, state: State) -> None:
     sample.count = 0
     for column in range(state.rules.columns):
         for depth in range(state.face_down[column]):
-            _add_place(sample, dealt_before(column) + depth)
+            _add_place(sample, state.dealt_at[column] + depth)
     slots = state.unseen
     while slots:
         _add_place(sample, dealt_before(state.rules.columns) + lowest(slots))

@@ -25,8 +25,8 @@ def finishing_move(state: State) -> int:
 
 
 @kernel
-def try_to_finish(states: States, deal: Cards, line: Moves) -> bool:
-    """Rehearse the order on the spare state. If it wins, play it, and the game is over."""
+def would_finish(states: States, deal: Cards, line: Moves) -> bool:
+    """Rehearse the order on the spare state, noting as many moves as `line` holds."""
     states[1] = states[0]
     spare = states[1]
     spare.moved_this_pass = True  # a pass that began before the rehearsal proves nothing
@@ -34,10 +34,18 @@ def try_to_finish(states: States, deal: Cards, line: Moves) -> bool:
         move = finishing_move(spare)
         if move == NO_MOVE or (move == RECYCLE and not spare.moved_this_pass):
             return False
-        if spare.moves < spare.rules.move_cap:
+        if spare.moves < len(line):
             line[spare.moves] = move
         play_move(spare, deal, move)
-    if spare.moves <= spare.rules.move_cap:
+    return True
+
+
+@kernel
+def try_to_finish(states: States, deal: Cards, line: Moves) -> bool:
+    """If the order wins, play it, and the game is over."""
+    if not would_finish(states, deal, line):
+        return False
+    if states[1].moves <= states[1].rules.move_cap:
         states[0] = states[1]
     else:
         _play_to_the_cap(states[0], deal, line)

@@ -87,6 +87,12 @@ def _can_pick_up(state: State, move: int) -> bool:
 
 
 @hot_kernel
+def takes_whole_run(state: State, move: int) -> bool:
+    """Whether it leaves no face-up card in its column, and so turns a card or empties it."""
+    return source_of(move) < WASTE and count_of(move) == run_length(state, source_of(move))
+
+
+@hot_kernel
 def turn_stock(state: State) -> int:
     """Draw or recycle, whichever is legal."""
     if state.stock:

@@ -41,6 +41,7 @@ def lay_out(state: State, deal: Cards) -> None:
     for column in range(state.rules.columns):
         state.height[column] = column + 1
         state.face_down[column] = column
+        state.dealt_at[column] = dealt_before(column)
         _show_top(state, deal, column)
     _survey_columns(state)
     state.stock = state.unseen = only(state.rules.stock_size) - 1
@@ -53,11 +54,25 @@ def lay_out(state: State, deal: Cards) -> None:
 
 
 @kernel
+def survey(state: State) -> None:
+    """Work out the card sets of a state whose piles were written in, not dealt."""
+    for column in range(state.rules.columns):
+        hidden, height = state.face_down[column], state.height[column]
+        state.top[column], state.run[column], state.height[column] = SPACE, 0, hidden
+        state.lead[column] = only(card_at(state, column, hidden)) if hidden else 0
+        for depth in range(hidden, height):
+            _put_on_column(state, column, card_at(state, column, depth))
+    state.waste_top = only(state.talon[highest(state.waste)]) if state.waste else 0
+    _survey_columns(state)
+    _survey_foundations(state)
+
+
+@kernel
 def reveal(state: State, deal: Cards) -> None:
     """Write in the cards that are face down or unseen, for the solver. No player gets this."""
     for column in range(state.rules.columns):
         for depth in range(state.face_down[column]):
-            state.columns[column, depth] = deal[dealt_before(column) + depth]
+            state.columns[column, depth] = deal[state.dealt_at[column] + depth]
     _show_slots(state, deal, state.unseen)
 
 
@@ -187,7 +202,7 @@ def _lose_points(state: State, points: int) -> None:
 @hot_kernel
 def _show_top(state: State, deal: Cards, column: int) -> None:
     depth = state.face_down[column]
-    state.columns[column, depth] = deal[dealt_before(column) + depth]
+    state.columns[column, depth] = deal[state.dealt_at[column] + depth]
     card = only(card_at(state, column, depth))
     state.top[column] = state.run[column] = card
     state.lead[column] = card if depth else card & ~KINGS

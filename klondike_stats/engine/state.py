@@ -23,6 +23,7 @@ MAX_COLUMNS = 9
 # Six face-down cards, then king to ace three times over with a joker at each of the two joins.
 LONGEST_COLUMN = 6 + 3 * 13 + 2
 MAX_STOCK = 59
+LARGEST_DEAL = 104
 UNLIMITED = 2**62
 _LONGEST_STALL = 32  # card moves; twice what the built-ins were seen to need between two gains
 
@@ -81,6 +82,7 @@ class State(Record):
     kept_recycles: int
     height: Array[int] = inline(np.int8, MAX_COLUMNS)
     face_down: Array[int] = inline(np.int8, MAX_COLUMNS)
+    dealt_at: Array[int] = inline(np.int8, MAX_COLUMNS)  # where in the deal its cards start
     talon: Array[int] = inline(np.int8, MAX_STOCK)
     columns: Grid[int] = inline(np.int8, MAX_COLUMNS, LONGEST_COLUMN)
 
@@ -99,6 +101,11 @@ def columns_holding(per_column: Array[int], cards: int) -> int:
 def dealt_before(column: int) -> int:
     """How many cards of a deal come before this column's."""
     return column * (column + 1) >> 1
+
+
+@hot_kernel
+def deal_size(state: State) -> int:
+    return state.rules.cards_to_win + state.rules.jokers
 
 
 @hot_kernel

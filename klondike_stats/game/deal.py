@@ -3,7 +3,7 @@
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import chain
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,18 +12,24 @@ from klondike_stats.engine.cards import CODES, NAMES, pack
 from klondike_stats.errors import InputError, harmless
 from klondike_stats.game.rules import PRESETS, Rules
 
+if TYPE_CHECKING:
+    from klondike_stats.game.position import Position
+
 
 @dataclass(frozen=True)
 class Deal:
     """Columns list the buried card first; the stock lists first the card turned first.
 
-    `number` is the deal's number, or its position in a file. `id` is passed through from a file.
+    `number` is the deal's number, or its place in a file. `id` and `line` are passed through from a
+    file. A saved game also has the `position` that its line has come to.
     """
 
     tableau: tuple[tuple[str, ...], ...]
     stock: tuple[str, ...]
     number: int = field(default=0, compare=False)
     id: Any = field(default=None, compare=False)
+    line: tuple[str, ...] = field(default=(), compare=False, repr=False)
+    position: "Position | None" = field(default=None, compare=False, repr=False)
 
     @classmethod
     def from_codes(cls, codes: NDArray[np.int8], rules: Rules, number: int = 0) -> "Deal":
@@ -42,11 +48,11 @@ class Deal:
     def to_dict(self) -> dict[str, Any]:
         """The deal as `deal --json` prints it."""
         named = {} if self.id is None else {"id": self.id}
-        return named | {
-            "deal": self.number,
-            "tableau": [list(column) for column in self.tableau],
-            "stock": list(self.stock),
-        }
+        cards = {"tableau": [list(column) for column in self.tableau], "stock": list(self.stock)}
+        saved = (
+            {"line": list(self.line), "position": self.position.to_dict()} if self.position else {}
+        )
+        return named | {"deal": self.number} | cards | saved
 
     def check(self, rules: Rules) -> None:
         """Refuse a deal that these rules cannot have dealt, naming all that is wrong with it."""

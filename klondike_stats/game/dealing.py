@@ -1,14 +1,17 @@
 """From rules to the engine's deals and records."""
 
+from functools import lru_cache
+
 import numpy as np
 
 from klondike_stats.engine.cards import pack
 from klondike_stats.engine.cardsets import DECK, KINGS
 from klondike_stats.engine.determinization import Determinization, determinize
 from klondike_stats.engine.shuffle import Cards, shuffle
-from klondike_stats.engine.state import UNLIMITED, Rulebook, State, States
+from klondike_stats.engine.state import UNLIMITED, Rulebook, State, States, deal_size
 from klondike_stats.engine.stream import Stream
 from klondike_stats.game.rules import Rules
+from klondike_stats.game.stepping import as_bytes
 
 
 def shuffled(rules: Rules, seed: int, start: int, stop: int) -> Cards:
@@ -21,7 +24,7 @@ def shuffled(rules: Rules, seed: int, start: int, stop: int) -> Cards:
 
 def reshuffled(state: State, policy_seed: int, start: int, stop: int) -> Cards:
     """Deals that would all have led to this state. Only their unseen places are filled."""
-    deals = np.empty((stop - start, state.rules.cards_to_win + state.rules.jokers), np.int8)
+    deals = np.empty((stop - start, deal_size(state)), np.int8)
     determinize(state, policy_seed, start, deals, Determinization.new(), Stream.new())
     return deals
 
@@ -36,6 +39,11 @@ def rulebook(rules: Rules) -> Rulebook:
     }
     names = Rulebook.DTYPE.names or ()
     return Rulebook.new(**{name: getattr(rules, name) for name in names - derived.keys()} | derived)
+
+
+@lru_cache(64)
+def blank_state(rules: Rules) -> bytes:
+    return as_bytes(new_states(rules)[0])
 
 
 def new_states(rules: Rules) -> States:

@@ -37,6 +37,13 @@ _STAKE_A_DECK = 52
 _MOVES_A_DECK = 5000
 
 
+class _Unsaid(str):
+    """Rules that nobody chose, which give way to a position's own or to a file's draw count."""
+
+
+USUAL_RULES: str = _Unsaid("draw3")
+
+
 @dataclass(frozen=True, init=False)
 class Rules:
     """A complete rule set: a preset, with any of its settings overridden.

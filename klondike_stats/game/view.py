@@ -1,89 +1,25 @@
-"""What a policy written in Python sees: named cards, moves and the fair view."""
+"""The fair view: what a policy written in Python sees."""
 
-from dataclasses import dataclass, field
-from functools import cache, cached_property
+from collections.abc import Iterable
+from functools import lru_cache
 from itertools import zip_longest
 from random import Random
-from typing import Any, Literal, NamedTuple
+from struct import Struct
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from klondike_stats.engine import moves as codes
-from klondike_stats.engine.cards import CODES, NAMES, RANKS, UNSEEN
-from klondike_stats.errors import InputError, shorten
+from klondike_stats.engine.cards import CODES, UNKNOWN
+from klondike_stats.engine.cardsets import uppermost
+from klondike_stats.engine.state import LONGEST_COLUMN, State
+from klondike_stats.game.named import CARDS, Card, Move, among
 from klondike_stats.game.rules import Rules
+from klondike_stats.game.stepping import NOTHING_KNOWN, SURVEY, offset_of, step
 
-Place = int | Literal["W", "F"] | None
+if TYPE_CHECKING:
+    from klondike_stats.textfiles import PathLike
 
-# Set on a move's code by the kernel that lists moves for Python.
-TURNS_CARD = 1 << 20
-EMPTIES_COLUMN = 1 << 21
-CODE_ALONE = TURNS_CARD - 1
-
-
-class Card(str):
-    """A card, equal to its name: `Card("TH") == "TH"`. A joker has rank 0 and no suit."""
-
-    rank: int  # 1 for the ace to 13 for the king
-    suit: str  # "C", "D", "H" or "S"
-    is_red: bool
-    is_joker: bool
-
-    def __new__(cls, name: str) -> "Card":
-        if name not in CODES:
-            raise InputError(f"{shorten(name)} is not a card. Write rank and suit, as in TH.")
-        card = super().__new__(cls, name)
-        card.is_joker = name.startswith("X")
-        card.rank = 0 if card.is_joker else RANKS.index(name[0]) + 1
-        card.suit = "" if card.is_joker else name[1]
-        card.is_red = card.suit in ("D", "H")
-        return card
-
-    def fits_on(self, other: "Card") -> bool:
-        """Whether this card may lie on the other in a column."""
-        if self.is_joker or other.is_joker:
-            return True
-        return self.rank + 1 == other.rank and self.is_red != other.is_red
-
-
-CARDS: dict[int, Any] = {code: Card(name) for code, name in NAMES.items()} | {UNSEEN: None}
-
-
-class Move(str):
-    """A legal move, equal to its name: `draw`, `recycle` or `CARD:FROM>TO`."""
-
-    card: Card | None  # the deepest card moved
-    source: Place  # a column number from 1, "W" or "F"; None for a draw or a recycle
-    target: Place
-    cards_moved: int
-    is_draw: bool
-    is_recycle: bool
-    is_take_back: bool
-    from_waste: bool
-    from_column: bool
-    to_foundation: bool
-    to_column: bool
-    turns_card: bool  # it uncovers a face-down card
-    empties_column: bool  # it leaves its column empty
-
-
-@cache
-def move_for(code: int) -> Move:
-    """The one `Move` for a flagged code."""
-    plain = code & CODE_ALONE
-    move = Move(codes.move_name(plain))
-    move.is_draw, move.is_recycle = plain == codes.DRAW, plain == codes.RECYCLE
-    move.cards_moved = codes.count_of(plain)
-    move.card = CARDS[codes.card_of(plain)] if move.cards_moved else None
-    move.source = _place(codes.source_of(plain)) if move.card else None
-    move.target = _place(codes.target_of(plain)) if move.card else None
-    move.is_take_back, move.from_waste = move.source == "F", move.source == "W"
-    move.from_column, move.to_column = isinstance(move.source, int), isinstance(move.target, int)
-    move.to_foundation = move.target == "F"
-    move.turns_card, move.empties_column = bool(code & TURNS_CARD), bool(code & EMPTIES_COLUMN)
-    return move
-
-
-def _place(place: int) -> Place:
-    return "W" if place == codes.WASTE else "F" if place == codes.FOUNDATION else place + 1
+_WORD = Struct("q").unpack_from
+_AT = {name: offset_of(State, name) for name in State.DTYPE.names or ()}
+_HEIGHT, _FACE_DOWN, _COLUMNS = _AT["height"], _AT["face_down"], _AT["columns"]
 
 
 class Column(NamedTuple):
@@ -102,46 +38,90 @@ class Column(NamedTuple):
         return not self.cards
 
 
-@dataclass
+def number_in(state: bytes, field: str) -> int:
+    return int(_WORD(state, _AT[field])[0])
+
+
+def slots_in(state: bytes, field: str) -> list[int]:
+    slots = number_in(state, field)
+    return [slot for slot in range(slots.bit_length()) if slots >> slot & 1]
+
+
 class View:
-    """All that a fair player knows at one moment. An unseen stock or waste card is None."""
+    """All that a fair player knows at one moment. A card that it has not seen is None.
 
-    rules: Rules
-    columns: tuple[Column, ...]
-    foundations: tuple[Card, ...]  # the top card of each started foundation
-    waste_top: Card | None
-    cards_home: int
-    score: int
-    moves_made: int
-    recycles: int
-    moved_this_pass: bool
-    rng: Random = field(repr=False, compare=False)  # the policy's own random stream
-    memo: dict[Any, Any] = field(repr=False, compare=False)  # lasts for one game
-    _wanted: int = field(repr=False)
-    _talon: bytes = field(repr=False)
-    _stock_slots: int = field(repr=False)
-    _waste_slots: int = field(repr=False)
+    It holds the engine's state, which has no unseen card and no way back to the deal.
+    """
 
-    @cached_property
+    __slots__ = ("_columns", "_state", "memo", "rng", "rules")
+
+    def __init__(self, rules: Rules, state: bytes, rng: Random, memo: dict[Any, Any]) -> None:
+        self.rules, self._state = rules, state
+        self.rng = rng  # the policy's own random stream
+        self.memo = memo  # lasts for one game
+        self._columns: tuple[Column, ...] = ()
+
+    @property
+    def columns(self) -> tuple[Column, ...]:
+        if not self._columns:
+            self._columns = _columns(self.rules.columns, self._state[_HEIGHT:])
+        return self._columns
+
+    def column(self, number: int) -> Column:
+        """The column with this number, counted from 1 as in moves."""
+        if not 1 <= number <= (count := self.rules.columns):
+            raise IndexError(f"Columns are numbered from 1 to {count}, not {number}.")
+        return _column_in(self._state, _HEIGHT, number - 1)
+
+    @property
+    def foundations(self) -> tuple[Card, ...]:
+        """The top card of each started foundation."""
+        return _foundations(number_in(self._state, "home"), number_in(self._state, "home_twice"))
+
+    @property
+    def waste_top(self) -> Card | None:
+        top = number_in(self._state, "waste_top")
+        return CARDS[top.bit_length() - 1] if top else None
+
+    @property
     def stock(self) -> tuple[Card | None, ...]:
         """The stock, the next card to be turned first."""
-        return self._in_slots(self._stock_slots)
+        return self._talon("stock")
 
-    @cached_property
+    @property
     def waste(self) -> tuple[Card | None, ...]:
         """The waste, its top card last."""
-        return self._in_slots(self._waste_slots)
+        return self._talon("waste")
+
+    @property
+    def cards_home(self) -> int:
+        return number_in(self._state, "cards_home")
+
+    @property
+    def score(self) -> int:
+        return number_in(self._state, "score")
+
+    @property
+    def moves_made(self) -> int:
+        return number_in(self._state, "moves")
+
+    @property
+    def recycles(self) -> int:
+        return number_in(self._state, "recycles")
+
+    @property
+    def moved_this_pass(self) -> bool:
+        return bool(number_in(self._state, "moved_this_pass"))
 
     @property
     def passes_left(self) -> int | None:
         """The passes that may follow this one, or None if there is no limit."""
         return None if self.rules.passes is None else self.rules.passes - 1 - self.recycles
 
-    def column(self, number: int) -> Column:
-        """The column with this number, counted from 1 as in moves."""
-        if not 1 <= number <= len(self.columns):
-            raise IndexError(f"Columns are numbered from 1 to {len(self.columns)}, not {number}.")
-        return self.columns[number - 1]
+    @property
+    def moves(self) -> tuple[Move, ...]:
+        """The legal moves, as far as the cards seen tell."""
+        return step(self._state, NOTHING_KNOWN, SURVEY)[1]
 
     def foundation_height(self, suit: str) -> int:
         """The rank on top of this suit's foundation, or 0; the higher one with two decks."""
@@ -149,21 +129,66 @@ class View:
 
     def can_go_up(self, card: str) -> bool:
         """Whether a foundation needs this card next."""
-        return bool(self._wanted >> CODES[card] & 1)
+        return bool(number_in(self._state, "wanted") >> CODES[card] & 1)
 
-    def _in_slots(self, slots: int) -> tuple[Card | None, ...]:
-        return tuple(CARDS[code] for slot, code in enumerate(self._talon) if slots >> slot & 1)
+    def after(self, move: str) -> "View":
+        """The view after a legal move. A card that the move would turn up is None."""
+        code = among(self.moves, move, self.moves_made + 1).code
+        return View(self.rules, step(self._state, NOTHING_KNOWN, code)[0], self.rng, self.memo)
+
+    def ask(self, policy: "PathLike", moves: Iterable[str] | None = None) -> Move | None:
+        """What a built-in or a rule list would play here, of these moves; None to resign."""
+        from klondike_stats.policyfiles.asking import ask
+
+        return ask(policy, self, self._state, moves)
+
+    def _talon(self, pile: str) -> tuple[Card | None, ...]:
+        return tuple(CARDS[self._state[_AT["talon"] + at]] for at in slots_in(self._state, pile))
+
+    def _seen(self) -> tuple[object, ...]:
+        piles = self.columns, self.foundations, self.stock, self.waste
+        return self.rules, *piles, self.score, self.moves_made, self.recycles, self.moved_this_pass
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, View) and self._seen() == other._seen()
 
     def __str__(self) -> str:
-        fan = " ".join(card or "??" for card in self.waste[-min(self.rules.draw, 3) :])
+        fan = " ".join(card or UNKNOWN for card in self.waste[-min(self.rules.draw, 3) :])
         piles = [
-            [f"{column.number} ", *["##"] * column.face_down, *column.cards]
-            for column in self.columns
+            [f"{each.number} ", *["##"] * each.face_down, *(card or UNKNOWN for card in each.cards)]
+            for each in self.columns
         ]
         return "\n".join(
             [
                 f"Stock {len(self.stock)}   Waste {len(self.waste)}: {fan or '--'}   "
-                f"Foundations: {' '.join(self.foundations) or '--'}   Score {self.score}",
+                f"Foundations: {' '.join(self.foundations) or '--'}   Score {self.score}"
+                + f"   Recycles {self.recycles}"
+                * bool(self.recycles),
                 *("  ".join(("", *row)).rstrip() for row in zip_longest(*piles, fillvalue="  ")),
             ]
         )
+
+    __repr__ = __str__
+
+
+# A move leaves most piles as they were, so they are looked up rather than built again.
+@lru_cache(16)
+def _columns(count: int, piles: bytes) -> tuple[Column, ...]:
+    return tuple([_column_in(piles, 0, index) for index in range(count)])
+
+
+def _column_in(state: bytes, heights_at: int, index: int) -> Column:
+    hidden = state[heights_at + _FACE_DOWN - _HEIGHT + index]
+    first = heights_at + _COLUMNS - _HEIGHT + index * LONGEST_COLUMN
+    return _column(index + 1, hidden, state[first + hidden : first + state[heights_at + index]])
+
+
+@lru_cache(256)
+def _column(number: int, face_down: int, face_up: bytes) -> Column:
+    return Column(number, face_down, tuple([CARDS[code] for code in face_up]))
+
+
+@lru_cache(256)
+def _foundations(*homes: int) -> tuple[Card, ...]:
+    tops = [CARDS[code] for home in homes for code in range(52) if uppermost(home) >> code & 1]
+    return tuple(sorted(tops, key=lambda card: card.suit))

@@ -15,7 +15,7 @@ from klondike_stats.compiled import Array, Grid, Record, hot_kernel, inline, ker
 from klondike_stats.engine.bits import lowest, only, size, without_lowest
 from klondike_stats.engine.determinization import Determinization, gather_unseen, reshuffle
 from klondike_stats.engine.legal import Moves
-from klondike_stats.engine.state import State, States
+from klondike_stats.engine.state import State, States, deal_size
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_MOVE_CAP, MAX_ROLL_OUTS, whole_number
 from klondike_stats.policies.expert.choice import weigh_plans
@@ -132,7 +132,7 @@ def _try_each(
             scratch.memory.joker_moves = memory.joker_moves
             adopt(settings.expert, scratch.memory, scratch.shortlist[place])
             if scratch.shortlist[place].kind != STOP:
-                deal = scratch.sample.deal[: _deal_size(state)]
+                deal = scratch.sample.deal[: deal_size(state)]
                 roll_out(
                     scratch.states,
                     settings.expert,
@@ -146,11 +146,6 @@ def _try_each(
     for place in range(_SHORTLIST):
         for other in range(_SHORTLIST):
             scratch.squares[place, other] += (scratch.rewards[place] - scratch.rewards[other]) ** 2
-
-
-@hot_kernel
-def _deal_size(state: State) -> int:
-    return state.rules.cards_to_win + state.rules.jokers
 
 
 @hot_kernel

@@ -11,11 +11,14 @@ from typing import Any
 from klondike_stats.engine.legal import Moves
 from klondike_stats.engine.loop import Batch, Outcomes
 from klondike_stats.engine.shuffle import Cards
-from klondike_stats.errors import InputError, PolicyError, shorten
+from klondike_stats.errors import PolicyError, shorten
 from klondike_stats.game.dealing import shuffled
-from klondike_stats.game.game import Game
+from klondike_stats.game.given import outcome_of
+from klondike_stats.game.named import Move
+from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
-from klondike_stats.game.view import Move, View
+from klondike_stats.game.stepping import SURVEY, as_bytes
+from klondike_stats.game.view import View
 from klondike_stats.policies.policy import Policy
 from klondike_stats.policyfiles.fingerprint import fingerprint
 
@@ -26,14 +29,14 @@ class PythonPolicy(Policy):
     """Plays by calling a function, and checks each move that it returns."""
 
     compiled = False
-    pace = 100.0
+    pace = 500.0
 
     @abstractmethod
     def function(self) -> PolicyFunction:
         """The function that chooses the moves."""
 
     def warm_up(self) -> None:
-        Game(Rules(), shuffled(Rules(), 0, 0, 1)[0])
+        outcome_of(Position.dealt(Rules(), shuffled(Rules(), 0, 0, 1)[0]))
 
     def play_into(
         self,
@@ -43,35 +46,46 @@ class PythonPolicy(Policy):
         outcomes: Outcomes,
         lines: Moves,
     ) -> None:
+        first_number, policy_seed = int(batch.first_number), int(batch.policy_seed)
+        origin = as_bytes(batch.origin) if batch.takes_over else None
         with redirect_stdout(sys.stderr):  # a policy's print() must not end up among the results
             choose = self.function()
             for row, deal in enumerate(deals):
-                game = Game(rules, deal, auto_complete=True)
-                number = int(batch.first_number) + row
-                self._play(game, choose, Random(f"{batch.policy_seed} {number}"), number)
-                outcomes[row] = game.outcomes[0]
-                lines[min(row, len(lines) - 1)] = game.line
+                line, number = lines[min(row, len(lines) - 1)], first_number + row
+                position = (
+                    Position.dealt(rules, deal)
+                    if origin is None
+                    else Position(rules, origin, deal.tobytes(), int(batch.first_move) or SURVEY)
+                )
+                rng = Random(f"{policy_seed} {number}")
+                end, played = self._play(position, choose, rng, number)
+                line[position.moves_made : end.moves_made] = played
+                outcomes[row] = outcome_of(end, line)
 
-    def _play(self, game: Game, choose: PolicyFunction, rng: Random, number: int) -> None:
+    def _play(
+        self, position: Position, choose: PolicyFunction, rng: Random, number: int
+    ) -> tuple[Position, list[int]]:
         memo: dict[Any, Any] = {}
-        while game.moves:
+        played = []
+        while (moves := position.moves) and not position.finishes_itself:
             try:
-                move = choose(game.view(rng, memo), list(game.moves))
+                move = choose(position.view_for(rng, memo), list(moves))
             except (Exception, SystemExit) as error:
                 what = f"raised {type(error).__name__}"
-                raise self._failure(game, number, what, users_traceback(error)) from error
+                raise self._failure(position, number, what, users_traceback(error)) from error
             if move is None:
-                return
-            try:
-                game.play(move)
-            except InputError:
-                remedy = f"Return None to resign, or one of: {' '.join(game.moves)}"
+                break
+            if not isinstance(move, str) or move not in moves:
+                remedy = f"Return None to resign, or one of: {' '.join(moves)}"
                 what = f"chose the illegal move {shorten(move)}"
-                raise self._failure(game, number, what, remedy) from None
+                raise self._failure(position, number, what, remedy)
+            played.append(moves[moves.index(move)].code)
+            position = position.after_code(played[-1])
+        return position, played
 
-    def _failure(self, game: Game, number: int, what: str, detail: str) -> PolicyError:
-        place = f"deal {number}, move {game.moves_made + 1}"
-        return PolicyError(f"Policy {self.label} {what} at {place} ({game.rules}).\n{detail}")
+    def _failure(self, position: Position, number: int, what: str, detail: str) -> PolicyError:
+        place = f"deal {number}, move {position.moves_made + 1}"
+        return PolicyError(f"Policy {self.label} {what} at {place} ({position.rules}).\n{detail}")
 
 
 class LivePolicy(PythonPolicy):

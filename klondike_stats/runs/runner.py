@@ -1,21 +1,20 @@
 """Carrying jobs out: find what is missing, hand it to workers, and keep what comes back."""
 
-import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from itertools import chain
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import polars as pl
 from joblib import cpu_count
-from tqdm import tqdm
 
 from klondike_stats.errors import warn
 from klondike_stats.game.idle import warn_of_idle_flag
 from klondike_stats.limits import MAX_CHUNK, MAX_JOBS, whole_number
 from klondike_stats.runs.job import Job
 from klondike_stats.runs.manifest import Run
+from klondike_stats.runs.progress import progress_bar
 from klondike_stats.runs.store import Store, WritableStore
 from klondike_stats.runs.tasks import Cutter, Done, Task
 from klondike_stats.runs.workers import LocalWorkers, Workers
@@ -92,7 +91,7 @@ class Runner:
             return
         with self._workers() as workers, ExitStack() as stack:
             workers.prepare([cutter.job for cutter in cutters.values()])
-            bar = stack.enter_context(self._progress_bar(total))
+            bar = stack.enter_context(progress_bar(total, " deals", self.progress))
             for in_threads in (True, False):
                 group = [
                     cutter for cutter in cutters.values() if cutter.job.in_threads == in_threads
@@ -115,18 +114,6 @@ class Runner:
 
             with connect(self.scheduler) as workers:
                 yield workers
-
-    def _progress_bar(self, total: int) -> "tqdm[Any]":
-        in_a_log = not sys.stderr.isatty()
-        return tqdm(
-            total=total,
-            unit=" deals",
-            unit_scale=total > 10_000,
-            disable=not self.progress,
-            delay=0.3,
-            mininterval=2 if in_a_log else 0.1,
-            smoothing=0,
-        )
 
 
 def _retries(store: Store, run: Run, order: Order) -> list[Task]:

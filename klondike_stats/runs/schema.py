@@ -37,4 +37,6 @@ SOLVED = pl.Schema(
     }
 )
 
-SCHEMAS = {"games": GAMES, "solved": SOLVED}
+SHORT = pl.Schema({**SOLVED, "shortest": pl.Boolean()})  # of the goal `short`
+
+SCHEMAS = {"games": GAMES, "solved": SOLVED, "short": SHORT}

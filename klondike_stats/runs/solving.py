@@ -2,44 +2,46 @@
 
 import hashlib
 import shlex
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from typing import Any
 
-import numpy as np
 import polars as pl
 
 from klondike_stats.engine.shuffle import Cards
+from klondike_stats.engine.state import State
+from klondike_stats.game.deal import Deal
 from klondike_stats.game.dealing import shuffled
+from klondike_stats.game.given import Given
+from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_BUDGET, MAX_SEED, whole_number
 from klondike_stats.runs.job import Job, Stop
-from klondike_stats.runs.schema import SOLVED
+from klondike_stats.runs.schema import SCHEMAS
 from klondike_stats.solver.solver import VERSION, Solver, check_search
 
 
 class SolveJob(Job):
     """Solves the deals of a seed, or given ones. The budget is no part of the run's identity."""
 
-    kind = "solved"
     in_threads = True
-    pace = 20.0
 
     def __init__(
         self,
         rules: Rules,
         goal: str,
         budget: int,
-        source: int | Cards,
+        source: int | Sequence[Given],
         without: Collection[str] = (),
     ) -> None:
         check_search(goal, without)
         self.rules, self.goal, self.without = rules, goal, sorted(set(without))
+        self.kind, self.pace = ("short", 0.5) if goal == "short" else ("solved", 20.0)
         self.budget = whole_number("budget", budget, 1, MAX_BUDGET)
-        self._given = source if isinstance(source, np.ndarray) else None
+        self._given = source if isinstance(source, Sequence) else None
         self.seed = whole_number("seed", source, 0, MAX_SEED) if self._given is None else None
 
     def spec(self) -> dict[str, Any]:
-        given = None if self._given is None else hashlib.sha256(self._given.tobytes()).hexdigest()
+        given = self._given and hashlib.sha256(b"".join(map(_fingerprint, self._given))).hexdigest()
         return {
             "rules": self.rules.label,
             "goal": self.goal,
@@ -57,7 +59,7 @@ class SolveJob(Job):
         return f"solve --rules {shlex.quote(self.rules.label)} {search} --seed {self.seed}"
 
     def warm_up(self) -> None:
-        Solver(self.rules).solve(shuffled(self.rules, 0, 0, 1)[0], 1)
+        Solver(self.rules, self.goal).solve(shuffled(self.rules, 0, 0, 1)[0], 1)
 
     def rows(self, start: int, stop: int, stopped: Stop) -> pl.DataFrame:
         return self._solve(range(start, stop), stopped)
@@ -71,20 +73,28 @@ class SolveJob(Job):
 
     def _worth_retrying(self) -> pl.Expr:
         still_open = (pl.col("verdict") == "undecided") | (pl.col("cards") < pl.col("cards_upper"))
+        if self.goal == "short":
+            still_open = (pl.col("verdict") != "unwinnable") & ~pl.col("shortest")
         return still_open.fill_null(False) & (pl.col("budget") < self.budget)
 
     def _solve(self, numbers: Iterable[int], stopped: Stop) -> pl.DataFrame:
         solver, rows = Solver(self.rules, self.goal, self.without), []
         shared = {"run": self.run, "rules": self.rules.label, "goal": self.goal, "seed": self.seed}
         for number in numbers:
-            answer = solver.solve(self._deal(number), self.budget, stopped.flag)._asdict()
+            deal, origin = self._start(number)
+            answer = solver.solve(deal, self.budget, stopped.flag, origin)._asdict()
             stopped.check()
-            if self.goal == "win":  # its prunings prove nothing about fewer cards
+            if self.goal != "cards":  # its prunings prove nothing about fewer cards
                 answer |= {"cards": None, "cards_upper": None}
             rows.append(shared | answer | {"deal": number, "budget": self.budget})
-        return pl.DataFrame(rows, schema=SOLVED)
+        return pl.DataFrame(rows, schema=SCHEMAS[self.kind])
 
-    def _deal(self, number: int) -> Any:
-        if self._given is not None:
-            return self._given[number]
-        return shuffled(self.rules, self.seed or 0, number, number + 1)[0]
+    def _start(self, number: int) -> tuple[Cards, State | None]:
+        if self._given is None:
+            return shuffled(self.rules, self.seed or 0, number, number + 1)[0], None
+        given = self._given[number]
+        return given.codes(), given.state() if isinstance(given, Position) else None
+
+
+def _fingerprint(given: Given) -> bytes:
+    return given.codes().tobytes() if isinstance(given, Deal) else str(given).encode()

@@ -41,13 +41,22 @@ def _settle_one(state: State, deal: Cards, line: Moves, cards: int) -> int:
 def _can_reach(state: State, deal: Cards, card: int) -> bool:
     if only(card) & state.face_up:
         source = lowest(columns_holding(state.run, only(card)))
-        cover = _depth_of(state, source, card) + 1
+        cover = depth_of(state, source, card) + 1
         if cover == state.height[source] or natural_targets(state, card_at(state, source, cover)):
             return True
         return has_free_spaces(state.rules) and _freeing_move(state) != NO_MOVE
-    for place in range(len(deal) - state.rules.stock_size, len(deal)):
-        if deal[place] == card:
+    return talon_holds(state, deal, card)
+
+
+@kernel
+def talon_holds(state: State, deal: Cards, card: int) -> bool:
+    slots = state.stock | state.waste
+    while slots:
+        slot = lowest(slots)
+        unseen = deal[len(deal) - state.rules.stock_size + slot]
+        if card == (unseen if state.unseen & only(slot) else state.talon[slot]):
             return True
+        slots = without_lowest(slots)
     return False
 
 
@@ -57,7 +66,7 @@ def _move_card(state: State, deal: Cards, line: Moves, move: int) -> None:
     if move & UP and only(card) & state.face_up & ~state.tops:  # its cover moves off first
         source = lowest(columns_holding(state.run, only(card)))
         _move_card_itself(
-            state, deal, line, card_at(state, source, _depth_of(state, source, card) + 1)
+            state, deal, line, card_at(state, source, depth_of(state, source, card) + 1)
         )
     _move_card_itself(state, deal, line, move)
 
@@ -70,7 +79,7 @@ def _move_card_itself(state: State, deal: Cards, line: Moves, move: int) -> None
     source, count = FOUNDATION if only(card) & state.home else WASTE, 1
     if only(card) & state.face_up:
         source = lowest(columns_holding(state.run, only(card)))
-        count = state.height[source] - _depth_of(state, source, card)
+        count = state.height[source] - depth_of(state, source, card)
     while source == WASTE and state.waste_top != only(card) and state.moves < len(line) - 1:
         play_into_line(state, deal, line, turn_stock(state))
     target = FOUNDATION if move & UP else _first_target(state, card)
@@ -93,7 +102,7 @@ def _first_target(state: State, card: int) -> int:
 
 
 @kernel
-def _depth_of(state: State, column: int, card: int) -> int:
+def depth_of(state: State, column: int, card: int) -> int:
     depth = state.height[column] - 1
     while card_at(state, column, depth) != card:
         depth -= 1

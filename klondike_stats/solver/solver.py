@@ -12,12 +12,13 @@ from klondike_stats.engine.loop import WON
 from klondike_stats.engine.moves import move_name
 from klondike_stats.engine.play import lay_out, reveal
 from klondike_stats.engine.shuffle import Cards
-from klondike_stats.engine.state import States
+from klondike_stats.engine.state import Rulebook, State, States
 from klondike_stats.errors import unknown
-from klondike_stats.game.dealing import new_states
+from klondike_stats.game.dealing import new_states, rulebook
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_MOVE_CAP
 from klondike_stats.policies.builtin import CompiledPolicy
+from klondike_stats.solver.beam import BEAM_DEPTH, CHILDREN, Beam, Child, run_beam
 from klondike_stats.solver.line import spell_out
 from klondike_stats.solver.plain import (
     PLAIN_DEPTH,
@@ -29,12 +30,15 @@ from klondike_stats.solver.plain import (
 from klondike_stats.solver.pruning import PRUNINGS
 from klondike_stats.solver.search import StopFlag
 from klondike_stats.solver.sets import SetSearch
+from klondike_stats.solver.tidying import Tidying, tidy
 from klondike_stats.solver.transpositions import new_words
 
 VERSION = (
-    1  # raise it whenever verdicts, lines or node counts change; a helper's play changes them too
+    2  # raise it whenever verdicts, lines or node counts change, as a helper's play can make them
 )
-GOALS = ("win", "cards")
+TUNE = [4, 2, 2, 2, 2, 0, 0, 0]
+GOALS = ("win", "cards", "short")
+_FIRST_WIDTH, _WIDEST = 16, 50_000
 _HELPERS = CompiledPolicy("expert", {"goal": "wins"}), CompiledPolicy("classic", {})
 
 
@@ -44,6 +48,7 @@ class Answer(NamedTuple):
     cards_upper: int  # no line reaches more
     nodes: int
     line: list[str]
+    shortest: bool = False  # whether it is proved that no winning line is shorter
 
 
 def check_search(goal: str, without: Collection[str]) -> None:
@@ -58,26 +63,59 @@ class Solver:
 
     def __init__(self, rules: Rules, goal: str = "win", without: Collection[str] = ()) -> None:
         check_search(goal, without)
-        self._rules, self._goal, self._without = (
-            Rules.parse(rules, move_cap=MAX_MOVE_CAP),
-            goal,
-            without,
-        )
+        self._rules, self._without = Rules.parse(rules, move_cap=MAX_MOVE_CAP), without
+        self._goal, self._short = ("win", True) if goal == "short" else (goal, False)
         self._words, self._line = new_words(), np.zeros(MAX_MOVE_CAP, np.int32)
-        self._states = new_states(self._rules)
+        self._states, self._tidying = new_states(self._rules), Tidying.new()
+        self._rulebook = rulebook(self._rules)
         one_deck = rules.decks == 1 and not rules.jokers
-        self._sets = SetSearch(rules, goal, without, self._words) if one_deck else None
+        self._sets = SetSearch(rules, self._goal, without, self._words) if one_deck else None
 
-    def solve(self, deal: Cards, budget: int, stop: StopFlag | None = None) -> Answer:
+    def solve(
+        self, deal: Cards, budget: int, stop: StopFlag | None = None, origin: State | None = None
+    ) -> Answer:
+        """Solve a deal from its start, or from a state that it has come to."""
         stop = np.zeros(1, np.int8) if stop is None else stop
-        _deal_face_up(self._states, deal)
+        if origin is not None:
+            self._states[0] = origin
+        _turn_face_up(self._states, self._rulebook, deal, origin is None)
+        self._tidying.start = self._states[1]
         if self._sets and self._rules.runs == "part":
             search = self._sets.search(self._states[1], budget, stop)
             length = spell_out(search, self._states[0], deal, self._line)
-            return self._answer(search.cards, search.cards_upper, search.nodes, self._line[:length])
-        return self._solve_on_the_engine(deal, budget, stop)
+            cards, upper, nodes = search.cards, search.cards_upper, search.nodes
+        else:
+            cards, upper, nodes, length = self._solve_on_the_engine(deal, budget, stop)
+        length, goal = (
+            tidy(self._tidying, deal, self._line, length, cards),
+            self._rules.cards_to_win,
+        )
+        shortest = False
+        if self._short and cards == goal:
+            length, nodes, shortest = self._shorten(deal, length, nodes, budget, stop)
+        verdict = "winnable" if cards == goal else "unwinnable" if upper < goal else "undecided"
+        line = [*map(move_name, self._line[:length].tolist())]
+        return Answer(verdict, int(cards), int(upper), int(nodes), line, shortest)
 
-    def _solve_on_the_engine(self, deal: Cards, budget: int, stop: StopFlag) -> Answer:
+    def _shorten(
+        self, deal: Cards, length: int, nodes: int, budget: int, stop: StopFlag
+    ) -> tuple[int, int, bool]:
+        """Ever wider beams, each bounded by the best line so far. The last takes what is left."""
+        beam = Beam.new(width=_FIRST_WIDTH, budget=budget, nodes=nodes, length=length, tune=TUNE)
+        while not stop[0]:
+            width, before = int(beam.width), beam.nodes
+            trail = np.empty((BEAM_DEPTH, width, 2), np.int32)
+            space = State.array(2 * width), Child.array(CHILDREN * width), trail, self._words
+            run_beam(beam, self._tidying.start, deal, *space, self._line, stop)
+            affordable = 0.85 * width * (budget - beam.nodes) / max(1, beam.nodes - before)
+            beam.width = min(_WIDEST, 5 * width if affordable > 25 * width else int(affordable))
+            if beam.whole or beam.width <= width:
+                break
+        return int(beam.length), int(beam.nodes), bool(beam.whole)
+
+    def _solve_on_the_engine(
+        self, deal: Cards, budget: int, stop: StopFlag
+    ) -> tuple[int, int, int, int]:
         """A bot's line is a quick start, and the game with parts of runs a quick bound."""
         cards, line, nodes = self._best_of_the_bots(deal, budget)
         upper = self._rules.cards_to_win
@@ -98,7 +136,8 @@ class Solver:
             length = run_plain_search(search, self._states[1], deal, *space, stop)
             line = self._line[:length] if length >= 0 else line
             cards, upper, nodes = search.cards, search.cards_upper, search.nodes
-        return self._answer(cards, upper, nodes, line)
+        self._line[: len(line)] = line
+        return cards, upper, nodes, len(line)
 
     @cached_property
     def _frames(self) -> PlainFrames:
@@ -117,14 +156,13 @@ class Solver:
                 cards, line = int(game["cards"]), lines[0, : game["moves"]]
         return cards, line, nodes
 
-    def _answer(self, cards: int, upper: int, nodes: int, line: Moves) -> Answer:
-        goal = self._rules.cards_to_win
-        verdict = "winnable" if cards == goal else "unwinnable" if upper < goal else "undecided"
-        return Answer(verdict, int(cards), int(upper), int(nodes), [*map(move_name, line.tolist())])
-
 
 @entry_point
-def _deal_face_up(states: States, deal: Cards) -> None:
-    lay_out(states[0], deal)
+def _turn_face_up(states: States, rules: Rulebook, deal: Cards, fresh: bool) -> None:
+    """The line starts here. The second state has every card revealed."""
+    states[0].rules = rules
+    if fresh:
+        lay_out(states[0], deal)
+    states[0].moves = states[0].kept_moves = 0
     states[1] = states[0]
     reveal(states[1], deal)

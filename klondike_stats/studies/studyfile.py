@@ -92,6 +92,8 @@ def _jobs(
         rule_sets = [Rules.parse(rules, passes=limit) for rules in rule_sets for limit in limits]
     if kind == "solve":
         goal, budget = block.get("goal", "win"), block.get("budget", DEFAULT_BUDGET)
+        if goal == "short":
+            raise InputError("No report shows short lines. Use the goal `win` or `cards`.")
         yield from (SolveJob(rules, goal, budget, seed) for rules in rule_sets)
     else:
         players = [

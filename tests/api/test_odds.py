@@ -5,7 +5,6 @@ from pathlib import Path
 import pytest
 
 import klondike_stats as ks
-from klondike_stats.game.game import Game
 from tests.helpers import as_deal, json_lines, referee_for, with_unseen_cards_reshuffled
 
 GAME = json_lines("winning_lines.jsonl")[0]
@@ -30,7 +29,11 @@ def test_odds_agree_with_playing_reshuffled_deals():
     """In a deal whose only move is a draw, its odds are `expert`'s on deals that look alike."""
 
     rules, rng = ks.Rules("vegas3"), random.Random(0)
-    deal = next(each for each in ks.deal(deals=100) if len(Game(rules, each.codes()).moves) == 1)
+    deal = next(
+        each
+        for each in ks.deal(deals=100)
+        if len(ks.Position.dealt(rules, each.codes()).moves) == 1
+    )
     alike = (with_unseen_cards_reshuffled(deal, referee_for(deal, rules), rng) for _ in range(6000))
     Path("alike.jsonl").write_text("\n".join(json.dumps(each.to_dict()) for each in alike))
     played = ks.replay(rules, "expert", file="alike.jsonl")["vegas"]

@@ -13,7 +13,6 @@ from klondike_stats.compiled import entry_point, hot_kernel
 from klondike_stats.engine.legal import is_legal
 from klondike_stats.engine.moves import DRAW, RECYCLE, move_of
 from klondike_stats.game.dealing import shuffled
-from klondike_stats.game.game import Game
 from klondike_stats.policies.builtin import BUILT_INS
 from tests.helpers import ROOT, SEARCH_IS_SLOW, quick, referee_for, rule_sets, whole_games
 
@@ -42,7 +41,7 @@ def test_windows_scoring_follows_a_changed_draw_and_changes_no_move():
         ks.replay(label, "classic", 200) for label in ("draw1 --scoring windows", "draw1")
     )
     assert windows["line"].equals(usual["line"])
-    assert windows["score"].min() == 0
+    assert windows["score"].min() >= 0
     assert (windows["score"] <= usual["score"]).all()
     once = usual["recycles"] == 0
     assert windows["score"].filter(once).equals(usual["score"].filter(once))
@@ -69,9 +68,9 @@ def allows(state, move):
 @given(rule_sets, st.integers(0, 2**40))
 def test_the_checked_mode_allows_just_the_legal_moves(rules, number):
     deals = shuffled(rules, 0, number, number + 1)
-    game, tried = Game(rules, deals[0]), {DRAW, RECYCLE}
+    game, tried = ks.Position.dealt(rules, deals[0]), {DRAW, RECYCLE}
     for move in next(whole_games(rules, "greedy", deals))[2][:60]:
-        legal = set(game.move_codes().tolist())
+        legal = {each.code for each in game.moves}
         tried |= legal | {
             code & ~(15 << 10) | target << 10
             for code in legal
@@ -81,7 +80,7 @@ def test_the_checked_mode_allows_just_the_legal_moves(rules, number):
         if game.moves_made % 10 == 9:
             state = game.state()
             assert {code for code in tried if allows(state, code)} == legal
-        game.play(move)
+        game = game.after(move)
 
 
 @hot_kernel

@@ -8,7 +8,6 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import klondike_stats as ks
-from klondike_stats.game.game import Game
 from tests.helpers import json_lines, referee_for, rule_sets
 from tests.referee import House, IllegalMoveError, after
 
@@ -20,14 +19,14 @@ walks = given(rule_sets, st.integers(0, 2**40), st.randoms(use_true_random=True)
 def walk(rules, number, rng, steps=150):
     """The game and the referee before each of some random moves, which lean toward progress."""
     (deal,) = ks.deal(rules, deal=number)
-    game, referee = Game(rules, deal.codes()), referee_for(deal, rules)
+    game, referee = ks.Position.dealt(rules, deal.codes()), referee_for(deal, rules)
     for _ in range(steps):
         yield game, referee
         if not game.moves:
             return
         leanings = [1 + 9 * (m.to_foundation or m.turns_card or m.from_waste) for m in game.moves]
         (move,) = rng.choices(game.moves, leanings)
-        game.play(move)
+        game = game.after(move)
         referee.play(str(move))
 
 
@@ -44,7 +43,7 @@ def test_recorded_games_replay_with_their_counters(row):
 @walks
 def test_moves_and_view_are_the_referees(rules, number, rng):
     for game, referee in walk(rules, number, rng):
-        view = game.view()
+        view = game.view
         assert sorted(game.moves) == ([] if referee.won else sorted(referee.legal_moves()))
         assert [list(column.cards) for column in view.columns] == referee.up
         assert [column.face_down for column in view.columns] == list(map(len, referee.down))
@@ -60,7 +59,7 @@ def test_cards_are_conserved(rules, number, rng):
     (deal,) = ks.deal(rules, deal=number)
     pack = Counter(chain(*deal.tableau, deal.stock))
     for game, _ in walk(rules, number, rng):
-        view = game.view()
+        view = game.view
         held = Counter(chain(view.stock, view.waste, *(column.cards for column in view.columns)))
         held.update(r + top.suit for top in view.foundations for r in "A23456789TJQK"[: top.rank])
         hidden = held.pop(None, 0) + sum(column.face_down for column in view.columns)
@@ -72,7 +71,7 @@ def test_cards_are_conserved(rules, number, rng):
 def test_no_cycle_gains_dollars_or_points(rules, number, rng):
     met = {}
     for game, _ in walk(ks.Rules.parse(rules, score_floor=False), number, rng, 300):
-        view = game.view()
+        view = game.view
         position = view.columns, view.stock, view.waste
         cards, score = met.get(position, (view.cards_home, view.score))
         assert view.cards_home == cards
@@ -86,12 +85,12 @@ def test_an_idle_pass_keeps_the_order(rules, number, rng):
 
     def through_the_stock():
         while "draw" in game.moves:
-            game.play("draw")
-        return game.view().waste
+            game = game.after("draw")
+        return game.view.waste
 
     before = through_the_stock()
     if before:
-        game.play("recycle")
+        game = game.after("recycle")
         assert through_the_stock() == before
 
 
@@ -132,10 +131,10 @@ def test_a_player_who_moves_a_card_to_and_fro_stops_at_the_cap():
 )
 def test_what_three_recycles_cost(label, score):
     rules = ks.Rules.parse(label)
-    game = Game(rules, ks.deal(rules)[0].codes())
-    while game.view().recycles < 3:
-        game.play(game.moves[-1])
-    assert game.view().score == score
+    game = ks.Position.dealt(rules, ks.deal(rules)[0].codes())
+    while game.view.recycles < 3:
+        game = game.after(game.moves[-1])
+    assert game.view.score == score
 
 
 def test_turning_after_the_last_card_move_is_dropped():

@@ -2,7 +2,6 @@ import pytest
 
 import klondike_stats as ks
 from klondike_stats.engine.state import LONGEST_COLUMN
-from klondike_stats.game.game import Game
 from tests.helpers import referee_for
 
 DOWNWARD = "KQJT98765432A"
@@ -28,15 +27,15 @@ def test_the_longest_column_fits():
         ks.Rules("jokers", draw=1),
     )
     deal.check(rules)
-    game, referee = Game(rules, deal.codes()), referee_for(deal, rules)
+    game, referee = ks.Position.dealt(rules, deal.codes()), referee_for(deal, rules)
     for card in wanted:
         if "draw" in game.moves:
-            game.play("draw")
+            game = game.after("draw")
             referee.play("draw")
         (move,) = [move for move in game.moves if move.card == card and move.target == 7]
-        game.play(move)
+        game = game.after(move)
         referee.play(move)
-    column = game.view().column(7)
+    column = game.view.column(7)
     assert column.face_down + len(column.cards) == LONGEST_COLUMN == 47
     assert list(column.cards) == referee.up[6]
     assert sorted(game.moves) == sorted(referee.legal_moves())

@@ -7,7 +7,6 @@ import pytest
 
 import klondike_stats as ks
 from klondike_stats.game.dealing import shuffled
-from klondike_stats.game.game import Game
 from klondike_stats.policies.expert.choice import MISTAKES
 from tests.helpers import ROOT, whole_games
 
@@ -60,7 +59,7 @@ def test_classic_as_a_users_function_gives_the_same_lines(label):
 
 def progress_moves(game):
     def frees_something(move):
-        return move.empties_column and not game.view().column(move.target).is_empty
+        return move.empties_column and not game.view.column(move.target).is_empty
 
     return [
         m
@@ -72,20 +71,22 @@ def progress_moves(game):
 def test_random_plays_only_progress_and_resigns_after_an_idle_pass():
     rules = ks.Rules()
     for deal, outcome, moves in whole_games(rules, "random", shuffled(rules, 1, 0, 200)):
-        game = Game(rules, deal.codes())
+        game = ks.Position.dealt(rules, deal.codes())
         for move in moves:
-            if any(column.face_down for column in game.view().columns):  # before auto-complete
+            if any(column.face_down for column in game.view.columns):  # before auto-complete
                 assert move in (progress_moves(game) or ["draw", "recycle"])
-            game.play(move)
+            game = game.after(move)
         if outcome["face_down"]:
-            view = game.view()
+            view = game.view
             assert not (view.stock or (view.waste and view.moved_this_pass) or progress_moves(game))
 
 
 def test_random_picks_uniformly():
     rules = ks.Rules()
     deals = (deal.codes() for deal in ks.deal(deals=100))
-    cards = next(cards for cards in deals if len(progress_moves(Game(rules, cards))) == 3)
+    cards = next(
+        cards for cards in deals if len(progress_moves(ks.Position.dealt(rules, cards))) == 3
+    )
     games = whole_games(rules, "random", cards[None].repeat(3000, axis=0))
     assert all(900 < count < 1100 for count in Counter(game[2][0] for game in games).values())
 

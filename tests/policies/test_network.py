@@ -5,9 +5,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+import klondike_stats as ks
 from klondike_stats.compiled import entry_point
 from klondike_stats.game.dealing import shuffled
-from klondike_stats.game.game import Game
 from klondike_stats.policies.expert.choice import begin
 from klondike_stats.policies.expert.features import describe_plan, describe_position
 from klondike_stats.policies.expert.network import FEATURES, LARGEST_WEIGHT
@@ -35,10 +35,10 @@ def test_every_feature_stays_within_its_rows(rules, memory, policy, number):
     player = new_expert({"goal": "auto", "weights": {}, "memory": memory}, rules)
     least, most = np.zeros((2, len(FEATURES)), np.int64)
     deals = shuffled(rules, 0, number, number + 1)
-    game = Game(rules, deals[0])
+    game = ks.Position.dealt(rules, deals[0])
     for move in next(whole_games(rules, policy, deals))[2][:400]:
         assert widen_ranges(game.state(), *player, least, most) <= MAX_PLANS
-        game.play(move)
+        game = game.after(move)
     assert least.min() == 0 < most.max()
     assert [
         name for name, value in zip(FEATURES, most, strict=True) if value >= FEATURES[name]

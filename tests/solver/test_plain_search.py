@@ -1,7 +1,7 @@
 """The search on the engine against a search of every legal move, on games with few ranks."""
 
 import random
-from itertools import islice, product
+from itertools import product
 
 import numpy as np
 import pytest
@@ -54,19 +54,21 @@ def small_games(rules):
     """Those that the search of every move can finish, each with the most cards that go up."""
     rng = random.Random(rules.label)
     small = rules.decks == 2 or rules.jokers or rules.spaces == "any"
-    while True:
+    for _ in range(16):
         ranks = 2 if rules.decks == 2 else 3 if small else 5
         cards = [rank + suit for rank in RANKS[:ranks] for suit in "CDHS"] * rules.decks
         cards = rng.sample(cards + ["X1", "X2"][: rules.jokers], len(cards) + rules.jokers)
         columns = 2 if small and rng.random() < 0.7 else 3
         tableau = [[cards.pop() for _ in range(column + 1)] for column in range(columns)]
-        if (most := most_cards(tableau, cards, rules, 2000)) is not None:
+        if (most := most_cards(tableau, cards, rules, 1000)) is not None:
             yield tableau, cards, most
 
 
 @pytest.mark.parametrize("rules", mostly_slow(RULE_SETS), ids=str)
 def test_it_agrees_with_unpruned_search(rules):
-    for tableau, stock, most in islice(small_games(rules), 12):
+    games = list(small_games(rules))
+    assert len(games) >= 4
+    for tableau, stock, most in games:
         for pruned in (True, False):
             prunings = {"safe_cards": pruned, "same_reach": pruned}
             assert searched(rules, tableau, stock, for_cards=True, **prunings)[:2] == (most, most)

@@ -1,0 +1,92 @@
+"""Cards and moves by name, as Python users hold them."""
+
+from functools import cache
+from typing import Any, Literal
+
+from klondike_stats.engine import moves as codes
+from klondike_stats.engine.cards import CODES, NAMES, RANKS, UNSEEN
+from klondike_stats.errors import InputError, shorten
+
+Place = int | Literal["W", "F"] | None
+
+# Set on a move's code by the kernel that lists moves for Python.
+TURNS_CARD = 1 << 20
+EMPTIES_COLUMN = 1 << 21
+CODE_ALONE = TURNS_CARD - 1
+
+
+class Card(str):
+    """A card, equal to its name: `Card("TH") == "TH"`. A joker has rank 0 and no suit."""
+
+    rank: int  # 1 for the ace to 13 for the king
+    suit: str  # "C", "D", "H" or "S"
+    is_red: bool
+    is_joker: bool
+
+    def __new__(cls, name: str) -> "Card":
+        if name not in CODES:
+            raise InputError(f"{shorten(name)} is not a card. Write rank and suit, as in TH.")
+        card = super().__new__(cls, name)
+        card.is_joker = name.startswith("X")
+        card.rank = 0 if card.is_joker else RANKS.index(name[0]) + 1
+        card.suit = "" if card.is_joker else name[1]
+        card.is_red = card.suit in ("D", "H")
+        return card
+
+    def fits_on(self, other: "Card") -> bool:
+        """Whether this card may lie on the other in a column."""
+        if self.is_joker or other.is_joker:
+            return True
+        return self.rank + 1 == other.rank and self.is_red != other.is_red
+
+
+CARDS: dict[int, Any] = {code: Card(name) for code, name in NAMES.items()} | {UNSEEN: None}
+
+
+class Move(str):
+    """A legal move, equal to its name: `draw`, `recycle` or `CARD:FROM>TO`."""
+
+    code: int  # as the engine knows it
+    card: Card | None  # the deepest card moved
+    source: Place  # a column number from 1, "W" or "F"; None for a draw or a recycle
+    target: Place
+    cards_moved: int
+    is_draw: bool
+    is_recycle: bool
+    is_take_back: bool
+    from_waste: bool
+    from_column: bool
+    to_foundation: bool
+    to_column: bool
+    turns_card: bool  # it uncovers a face-down card
+    empties_column: bool  # it leaves its column empty
+
+
+@cache
+def move_for(code: int) -> Move:
+    """The one `Move` for a flagged code."""
+    plain = code & CODE_ALONE
+    move = Move(codes.move_name(plain))
+    move.code = plain
+    move.is_draw, move.is_recycle = plain == codes.DRAW, plain == codes.RECYCLE
+    move.cards_moved = codes.count_of(plain)
+    move.card = CARDS[codes.card_of(plain)] if move.cards_moved else None
+    move.source = _place(codes.source_of(plain)) if move.card else None
+    move.target = _place(codes.target_of(plain)) if move.card else None
+    move.is_take_back, move.from_waste = move.source == "F", move.source == "W"
+    move.from_column, move.to_column = isinstance(move.source, int), isinstance(move.target, int)
+    move.to_foundation = move.target == "F"
+    move.turns_card, move.empties_column = bool(code & TURNS_CARD), bool(code & EMPTIES_COLUMN)
+    return move
+
+
+def among(moves: tuple[Move, ...], move: object, number: int) -> Move:
+    """The legal move of this name, which would be the game's move with this number."""
+    if isinstance(move, str) and move in moves:
+        return moves[moves.index(move)]
+    remedy = f"Legal: {' '.join(moves)}." if moves else "The game is over."
+    raise InputError(f"Move {number}, {shorten(move)}, is illegal. {remedy}")
+
+
+def _place(place: int) -> Place:
+    return "W" if place == codes.WASTE else "F" if place == codes.FOUNDATION else place + 1

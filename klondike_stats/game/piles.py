@@ -1,0 +1,176 @@
+"""A position's piles by name: checking them, and writing them for the engine."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field, replace
+from itertools import pairwise
+from typing import Any
+
+from klondike_stats.engine.cards import CODES, NAMES, RANKS, UNKNOWN, UNSEEN, pack
+from klondike_stats.engine.state import MAX_STOCK, dealt_before
+from klondike_stats.errors import InputError
+from klondike_stats.game.dealing import blank_state
+from klondike_stats.game.named import Card
+from klondike_stats.game.rules import PRESETS, Rules
+from klondike_stats.game.stepping import as_bytes, as_record
+
+Pile = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Piles:
+    """As in a position's JSON. `unseen` holds places in the waste and stock, taken as one row."""
+
+    tableau: tuple[Pile, ...]
+    face_down: tuple[int, ...]
+    stock: Pile
+    waste: Pile = ()
+    foundations: Pile = ()  # the top card of each
+    recycles: int = 0
+    unseen: frozenset[int] = frozenset()  # cards that are named, but have not been seen
+    counters: Mapping[str, int] = field(default_factory=dict, compare=False)
+
+    def to_dict(self, decks: int) -> dict[str, Any]:
+        heights = {suit: [*self._heights(suit), 0, 0][:decks] for suit in "CDHS"}
+        row = {
+            "tableau": [list(column) for column in self.tableau],
+            "face_down": list(self.face_down),
+            "stock": list(self.stock),
+            "waste": list(self.waste),
+            "foundations": {
+                suit: each if decks == 2 else each[0] for suit, each in heights.items()
+            },
+            "recycles": self.recycles,
+        }
+        return row | ({"unseen": sorted(self.unseen)} if self.unseen else {}) | dict(self.counters)
+
+    def unnamed(self, rules: Rules) -> list[str]:
+        """The cards of the pack that no pile names."""
+        return list((_pack(rules) - self._held()).elements())
+
+    def in_our_order(self) -> "Piles":
+        """Some programs deal the longest column first, which the face-down cards give away."""
+        mirrored = replace(self, tableau=self.tableau[::-1], face_down=self.face_down[::-1])
+        return mirrored if self._overfull() and not mirrored._overfull() else self
+
+    def check(self, rules: Rules) -> None:
+        """Refuse what no game under these rules can come to, naming all that is wrong."""
+        if faults := list(self._faults(rules)):
+            fitting = [preset for preset in PRESETS if not any(self._faults(Rules(preset)))]
+            remedy = f"It fits `--rules {fitting[0]}`." if fitting else "Correct the position."
+            listed = "; ".join(faults[:8]) + "; and more" * bool(faults[8:])
+            raise InputError(f"the position is impossible in {rules}: {listed}. {remedy}")
+
+    def state(self, rules: Rules) -> bytes:
+        """All but the card sets, which the engine works out."""
+        state, talon = as_record(blank_state(rules)), self.waste + self.stock
+        state.columns.fill(UNSEEN)
+        for column, (cards, hidden) in enumerate(zip(self.tableau, self.face_down, strict=True)):
+            state.height[column], state.face_down[column] = len(cards), hidden
+            for depth in range(hidden, len(cards)):
+                state.columns[column, depth] = CODES[cards[depth]]
+        for place, column in enumerate(self._as_dealt()):
+            state.dealt_at[column] = dealt_before(place)
+        for slot, card in enumerate(talon + (UNKNOWN,) * (MAX_STOCK - len(talon))):
+            unseen = card == UNKNOWN or slot in self.unseen
+            state.talon[slot] = UNSEEN if unseen else CODES[card]
+            state.unseen |= (unseen and slot < len(talon)) << slot
+        state.waste = 2 ** len(self.waste) - 1
+        state.stock = 2 ** len(talon) - 2 ** len(self.waste)
+        home = Counter(self.home())
+        state.home = sum(1 << CODES[card] for card in home)
+        state.home_twice = sum(1 << CODES[card] for card in home if home[card] == 2)
+        state.cards_home = state.most_home = home.total()
+        state.cards_face_down = sum(self.face_down)
+        state.recycles = state.kept_recycles = self.recycles
+        state.score = state.kept_score = self.counters.get("score", 0)
+        state.moves = state.kept_moves = self.counters.get("moves_made", 0)
+        # Unless told, a bot must not take a pass of which it has seen only the end for idle.
+        state.moved_this_pass = self.counters.get("moved_this_pass", bool(self.waste))
+        return as_bytes(state)
+
+    def deal(self, rules: Rules) -> bytes:
+        """The cards that are still to turn up, each in its place in a deal."""
+        talon = self.waste + self.stock
+        piles = [self.tableau[column][: self.face_down[column]] for column in self._as_dealt()]
+        sizes = [*range(1, rules.columns + 1), rules.stock_size]
+        return b"".join(
+            bytes(CODES.get(card, UNSEEN) for card in pile).ljust(size, bytes([UNSEEN]))
+            for pile, size in zip([*piles, talon], sizes, strict=True)
+        )
+
+    def _heights(self, suit: str) -> list[int]:
+        return sorted((Card(top).rank for top in self.foundations if top[1] == suit), reverse=True)
+
+    def home(self) -> list[str]:
+        """Every card on the foundations."""
+        return [rank + top[1] for top in self.foundations for rank in RANKS[: Card(top).rank]]
+
+    def _places(self) -> Iterator[tuple[str, str]]:
+        piles = {f"column {number}": pile for number, pile in enumerate(self.tableau, 1)}
+        for name, pile in (piles | {"stock": self.stock, "waste": self.waste}).items():
+            yield from ((card, f"{name} card {place}") for place, card in enumerate(pile, 1))
+        yield from ((card, "its foundation") for card in self.home())
+
+    def _held(self) -> Counter[str]:
+        return Counter(card for card, _ in self._places())
+
+    def _overfull(self) -> list[int]:
+        return [index for index, hidden in enumerate(self.face_down) if hidden > index]
+
+    def _as_dealt(self) -> list[int]:
+        """The columns in an order in which they can have been dealt, if there is one."""
+        columns = list(range(len(self.face_down)))
+        return sorted(columns, key=self.face_down.__getitem__) if self._overfull() else columns
+
+    def _faults(self, rules: Rules) -> Iterator[str]:
+        if len(self.tableau) != rules.columns:
+            yield f"it has {len(self.tableau)} columns, not {rules.columns}"
+        in_no_order = any(hidden > place for place, hidden in enumerate(sorted(self.face_down)))
+        for index in self._overfull() * in_no_order:
+            yield (
+                f"column {index + 1} has {self.face_down[index]} face-down cards, "
+                f"and is dealt only {index}"
+            )
+        for number, (cards, hidden) in enumerate(zip(self.tableau, self.face_down, strict=True), 1):
+            yield from _column_faults(f"column {number}", cards, hidden)
+        if (talon := len(self.stock + self.waste)) > rules.stock_size:
+            yield (
+                f"the stock and waste hold {talon} cards, and only {rules.stock_size} are dealt "
+                "there, so some face-down cards or foundations may be left out"
+            )
+        if self.waste and (self.waste[-1] == UNKNOWN or len(self.waste) - 1 in self.unseen):
+            yield "the waste's top card is face up, so it must be named"
+        if rules.passes and self.recycles >= rules.passes:
+            yield f"it has had {self.recycles} recycles, and {rules.passes - 1} are allowed"
+        yield from self._pack_faults(rules)
+
+    def _pack_faults(self, rules: Rules) -> Iterator[str]:
+        held, needed = self._held(), _pack(rules)
+        unknown = held.pop(UNKNOWN, 0)
+        for card in (extra := held - needed):
+            places = [place for each, place in self._places() if each == card][:4]
+            fault = "is there too often" if card in needed else "is not in the pack"
+            yield f"{card} {fault} ({', '.join(places)})"
+        missing = list((needed - held).elements())
+        if len(missing) > unknown and not unknown:
+            yield f"missing {' '.join(missing)}"
+        elif len(missing) != unknown and not extra:
+            yield f"it has {held.total() + unknown} cards, not {needed.total()}"
+
+
+def _pack(rules: Rules) -> Counter[str]:
+    return Counter(NAMES[code] for code in pack(rules.decks, rules.jokers))
+
+
+def _column_faults(column: str, cards: Pile, hidden: int) -> Iterator[str]:
+    run = cards[hidden:]
+    if hidden and not run:
+        yield f"{column} has no face-up card, though its last would have turned"
+    elif UNKNOWN in run:
+        yield f"{column} has an unknown card face up"
+    else:
+        for host, card in pairwise(run):
+            if not Card(card).fits_on(Card(host)):
+                yield f"{column} has a broken run: {card} cannot lie face up on {host}"
+                return

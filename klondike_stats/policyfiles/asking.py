@@ -1,0 +1,2 @@
+def ask(*a):
+    pass

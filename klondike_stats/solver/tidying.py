@@ -1,0 +1,131 @@
+"""Taking the detours out of a line.
+
+A move is left out, and the rest is played as nearly as it can be: each card goes where it went if
+it still can, and the stock is turned only as far as needed. If as many cards go up in fewer moves,
+the move was a detour. Every move is checked, so the result is legal whatever was left out.
+"""
+
+import numpy as np
+
+from klondike_stats.compiled import Record, entry_point, hot_kernel, inline, kernel
+from klondike_stats.engine.bits import lowest, only
+from klondike_stats.engine.legal import Moves, is_legal, turn_stock
+from klondike_stats.engine.moves import (
+    FOUNDATION,
+    STOCK,
+    WASTE,
+    card_of,
+    count_of,
+    move_of,
+    source_of,
+    target_of,
+)
+from klondike_stats.engine.placing import legal_targets
+from klondike_stats.engine.play import play_into_line
+from klondike_stats.engine.shuffle import Cards
+from klondike_stats.engine.state import MAX_STOCK, State, columns_holding
+from klondike_stats.limits import MAX_MOVE_CAP
+from klondike_stats.solver.line import depth_of, talon_holds
+
+_EFFORT = 400_000  # card moves replayed; only a line of many hundred moves uses them up
+_LONGEST_TURNING = 2 * MAX_STOCK + 1  # the rest of this pass, a recycle, and all of the next
+
+
+class Tidying(Record):
+    start: State  # with its talon revealed
+    prefix: State
+    trial: State
+    effort: int
+    moves: Moves = inline(np.int32, MAX_MOVE_CAP)  # the card moves that are kept
+    line: Moves = inline(np.int32, MAX_MOVE_CAP)
+
+
+@entry_point
+def tidy(work: Tidying, deal: Cards, line: Moves, length: int, cards: int) -> int:
+    """Shorten a line that puts this many cards up, and return its new length."""
+    work.effort, before = 0, length + 1
+    while length < before and work.effort < _EFFORT:
+        before, count = length, _list_card_moves(work, line, length)
+        work.prefix = work.start
+        for index in range(count):
+            if work.effort < _EFFORT and _moves_again(work.moves, index, count):
+                work.trial = work.prefix
+                _follow(work, work.trial, deal, index + 1, count, cards)
+                if work.trial.cards_home == cards and work.trial.moves < length:
+                    length = work.trial.moves
+                    for number in range(length):
+                        line[number] = work.line[number]
+                    continue
+            _follow(work, work.prefix, deal, index, index + 1, cards)
+    return length
+
+
+@kernel
+def _list_card_moves(work: Tidying, line: Moves, length: int) -> int:
+    count = 0
+    for number in range(length):
+        work.moves[count] = line[number]
+        count += count_of(line[number]) > 0
+    return count
+
+
+@hot_kernel
+def _moves_again(moves: Moves, index: int, count: int) -> bool:
+    """A card's last move up is never a detour."""
+    for later in range(index + 1, count):
+        if card_of(moves[later]) == card_of(moves[index]):
+            return True
+    return target_of(moves[index]) != FOUNDATION
+
+
+@kernel
+def _follow(work: Tidying, state: State, deal: Cards, first: int, stop: int, cards: int) -> None:
+    for index in range(first, stop):
+        if state.cards_home == cards or state.moves > len(work.line) - _LONGEST_TURNING - 1:
+            return
+        work.effort += 1
+        move = work.moves[index]
+        goes_up = target_of(move) == FOUNDATION and not only(card_of(move)) & state.home
+        if not _repeat(state, deal, work.line, move) and goes_up:
+            return
+
+
+@kernel
+def _repeat(state: State, deal: Cards, line: Moves, move: int) -> bool:
+    """Move the same card to the same kind of place, if it can go."""
+    card, target = card_of(move), target_of(move)
+    source = _whereabouts(state, deal, card, source_of(move))
+    targets = legal_targets(state, card) & ~only(source)
+    if target != FOUNDATION and targets and source != target and not targets & only(target):
+        target = lowest(targets)
+    if not (only(card) & state.wanted if target == FOUNDATION else targets & only(target)):
+        return False
+    if source == WASTE:
+        _turn_to(state, deal, line, card)
+    count = state.height[source] - depth_of(state, source, card) if source < WASTE else 1
+    move = move_of(card, source, target, count)
+    if source == STOCK or not is_legal(state, move):
+        return False
+    play_into_line(state, deal, line, move)
+    return True
+
+
+@hot_kernel
+def _whereabouts(state: State, deal: Cards, card: int, source: int) -> int:
+    """Where it was taken from, if it is there; else where it is. STOCK stands for out of reach."""
+    columns = columns_holding(state.run, only(card))
+    if source == WASTE and talon_holds(state, deal, card):
+        return WASTE
+    if source == FOUNDATION and only(card) & state.home:
+        return FOUNDATION
+    if columns:
+        return source if columns & only(source) else lowest(columns)
+    return WASTE if talon_holds(state, deal, card) else STOCK
+
+
+@hot_kernel
+def _turn_to(state: State, deal: Cards, line: Moves, card: int) -> None:
+    for _ in range(_LONGEST_TURNING):
+        if state.waste_top == only(card) or not turn_stock(state):
+            return
+        play_into_line(state, deal, line, turn_stock(state))

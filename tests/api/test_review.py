@@ -1,0 +1,56 @@
+import pytest
+
+import klondike_stats as ks
+from tests.helpers import DATA
+
+
+def lost_game(rules="draw3"):
+    """The first deal that can be won and that `classic` loses by a move of its own."""
+    for number in range(100):
+        game = ks.replay(rules, "classic", deal=number).row(0, named=True)
+        end = ks.Position.start(rules, number, line=game["line"])
+        verdicts = [ks.solve(rules, deal=each)["verdict"][0] for each in (number, end)]
+        if verdicts == ["winnable", "unwinnable"]:
+            return number, game["line"]
+    raise AssertionError("no such game")
+
+
+def test_the_fatal_move_is_the_one_that_loses_the_game(cli):
+    number, line = lost_game()
+    rows = cli(f"review {number} --json --reshuffles 100 --line", " ".join(line)).rows
+    assert [(row["number"], row["move"]) for row in rows] == list(enumerate(line, 1))
+    (fatal,) = [row["number"] for row in rows if row["fatal"]]
+    for moves, verdict in ((fatal - 1, "winnable"), (fatal, "unwinnable")):
+        position = ks.Position.start("draw3", number, line=line[:moves])
+        assert ks.solve(position=position)["verdict"][0] == verdict
+    assert {row["verdict"] for row in rows[fatal - 1 :]} == {"unwinnable"}
+
+
+def test_an_undecided_position_is_never_called_fatal():
+    number, line = lost_game()
+    table = ks.review("draw3", number, line[:10], reshuffles=20, budget=1)
+    assert set(table["verdict"]) == {"undecided"}
+    assert not table["fatal"].any()
+
+
+def test_throwing_away_a_sure_win_is_a_mistake():
+    """In one pass, a draw buries the only card that can go up under one that has no place."""
+    position = {
+        "tableau": [[]] * 7,
+        "face_down": [0] * 7,
+        "stock": ["QS", "KS"],
+        "waste": ["JS"],
+        "foundations": {"C": 13, "D": 13, "H": 13, "S": 10},
+    }
+    table = ks.review("vegas1 --no-take-backs", position=position, line="draw", reshuffles=200)
+    row = table.row(0, named=True)
+    assert (row["fatal"], row["judgement"], row["better"]) == (True, "mistake", "JS:W>F")
+    assert row["odds_lost"] == 1
+
+
+def test_a_saved_game_brings_its_line_and_is_charted(cli, tmp_path):
+    ending = cli("review --reshuffles 50 --picture game.svg", DATA / "outside" / "saved-game.kpat")
+    assert ending.code == 0
+    assert "<svg" in (tmp_path / "game.svg").read_text()
+    with pytest.raises(ks.InputError, match="no moves"):
+        ks.review("draw3", 7)

@@ -34,3 +34,5 @@ from .game.view import Column as Column
 from .game.view import View as View
 
 __version__: str
+from .api.listing import list_facts as list_facts
+from .policyfiles.resolve import with_parameters as with_parameters

@@ -50,7 +50,7 @@ def affordable(name, label, games):
 
 def whole_games(rules, policy, deals, start=0):
     """Each deal, its outcome, and every move played, also the idle ones at the end."""
-    outcomes, lines = resolve_policy(policy).play(rules, deals, start, 0, keep_lines=True)
+    outcomes, lines, _ = resolve_policy(policy).play(rules, deals, start, 0, keep_lines=True)
     for cards, outcome, line in zip(deals, outcomes, lines, strict=True):
         moves = list(map(move_for, line[: outcome["moves_played"]].tolist()))
         yield ks.Deal.from_codes(cards, rules), outcome, moves

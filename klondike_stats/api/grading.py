@@ -61,7 +61,7 @@ def grade_columns(given: Given, rules: Rules) -> Row:
     start, strata = start_of(given, rules), []
     for name, tries in PANEL.items():
         deals = start.codes()[None].repeat(tries, axis=0)
-        outcomes, _ = _bot(name).play(rules, deals, 0, 0, origin=start.state())
+        outcomes, _, _ = _bot(name).play(rules, deals, 0, 0, origin=start.state())
         strata.append((int((outcomes["end"] == WON).sum()), tries, _bot(name).uses_chance))
     wins, attempts = sum(won for won, _, _ in strata), sum(PANEL.values())
     return {

@@ -48,3 +48,18 @@ def list_rules() -> list[dict[str, Any]]:
 def _apps_on(preset: str) -> dict[str, str]:
     labels = ((app, label) for app, labels in APPS.items() for label in labels)
     return {app: label for app, label in labels if Rules.parse(label).preset == preset}
+
+
+def list_facts() -> list[dict[str, Any]]:
+    """What a rule of a rule list can ask about a move.
+
+    Returns:
+        For each, the `fact` and its `meaning`. Yes counts as 1, and no as 0.
+
+    Example:
+        >>> "turns_card" in [each["fact"] for each in ks.list_facts()]
+        True
+    """
+    from klondike_stats.policies.lists.facts import FACTS
+
+    return [{"fact": name, "meaning": fact.meaning} for name, fact in FACTS.items()]

@@ -84,6 +84,7 @@ def odds(
     """
     start = select(rules, None, deal, file, pysol_game, game, position, seed).position(line)
     rules, trials = start.rules, trials_for(policy, policy_seed, jobs)
+    trials.policy.warn_under(rules)
     warn_of_idle_rules(rules, "`odds`", SCORE_SETTINGS)
     confidence, budget = confidence_level(confidence), whole_number("budget", budget, 1, MAX_BUDGET)
     if not (moves := start.moves):

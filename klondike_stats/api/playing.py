@@ -25,13 +25,15 @@ from klondike_stats.limits import (
 from klondike_stats.policies.policy import Policy
 from klondike_stats.policyfiles.function import LivePolicy
 from klondike_stats.policyfiles.resolve import PolicyLike, resolve_policies
-from klondike_stats.runs.cells import complete_cells
+from klondike_stats.runs.cells import Cell, complete_cells
+from klondike_stats.runs.decisions import rule_use
 from klondike_stats.runs.games import GamesJob
 from klondike_stats.runs.runner import Order, Runner
 from klondike_stats.runs.schema import SCHEMAS
 from klondike_stats.runs.store import Store
 from klondike_stats.textfiles import PathLike
 
+_ENOUGH_MOVES = 1000  # for any game that does not circle
 _FIRST_PILOT_DEAL = 2**62  # far beyond any deal that a run can reach
 
 
@@ -53,6 +55,7 @@ class Played:
     jobs: Sequence[GamesJob]
     deals: int
     source: Store | dict[str, pl.DataFrame]
+    rule_use: dict[str, list[Row]]  # by run
 
     def scan(self, job: GamesJob, start: int = 0, stop: int | None = None) -> pl.LazyFrame:
         stop = min(stop or self.deals, self.deals)
@@ -69,8 +72,10 @@ class Played:
     def summary(self, job: GamesJob, confidence: float) -> Row:
         names = {"rules": job.rules.label, "policy": job.name}
         tally = Tally.of_run(self.scan(job), job.rules, {"run": job.run, **names, "seed": job.seed})
-        warn_of_caps(tally.total("capped"), self.deals, job.name, job.rules)
-        return summary_row(tally, confidence)
+        if tally.total("capped"):
+            warn_of_caps(self.scan(job), job)
+        use = self.rule_use[job.run]
+        return summary_row(tally, confidence) | ({"rule_use": use} if use else {})
 
     def summaries(self, confidence: float) -> list[Row]:
         return [self.summary(job, confidence) for job in self.jobs]
@@ -99,14 +104,15 @@ def simulate(
 
     Args:
         rules: A preset with any flags, such as "vegas3 --no-take-backs", or a `Rules`.
-        policy: A built-in such as "search:budget=500", a policy file, a function, or a list of
-            them.
+        policy: A built-in such as "search:budget=500", a policy file, a rule list, a function,
+            or a list of them.
         deals: By default 100,000.
         seed: Names the sample of deals.
         policy_seed: Starts the policy's own random stream.
         precision: In place of `deals`, the half-width wanted for the win rate, such as "0.1%".
         confidence: The level of the intervals.
-        summary: Return what `summarize` gives for the games, without holding them in memory.
+        summary: Return what `summarize` gives for the games, without holding them in memory. A
+            rule list's row adds `rule_use`: how often each rule decided a move.
         out: The results folder, or None to store nothing.
         jobs, scheduler, chunk_size, progress: Where and how the work runs. None changes a result.
 
@@ -129,7 +135,7 @@ def simulate(
     played = play(work, count, out, runner)
     frames = [played.scan(job).collect() for job in work]
     for job, frame in zip(work, frames, strict=True):
-        warn_of_caps(int((frame["end"] == "cap").sum()), count, job.name, job.rules)
+        warn_of_caps(frame.lazy(), job)
     return pl.concat(frames)
 
 
@@ -169,11 +175,13 @@ def play(work: Sequence[GamesJob], deals: int, out: Out, runner: Runner) -> Play
     if isinstance(out, _Usual):
         out = None if any(isinstance(job.policy, LivePolicy) for job in work) else DEFAULT_OUT
     orders = [Order(job, 0, deals) for job in work]
+    source: Store | dict[str, pl.DataFrame]
     if out is not None:
-        return Played(work, deals, runner.into_folder(orders, out))
-    check_fits_memory(deals * len(work))
-    frames = runner.in_memory(orders)
-    return Played(work, deals, {job.run: rows for job, rows in zip(work, frames, strict=True)})
+        source = runner.into_folder(orders, out)
+    else:
+        check_fits_memory(deals * len(work))
+        source = dict(zip((job.run for job in work), runner.in_memory(orders), strict=True))
+    return Played(work, deals, source, {job.run: rule_use(job, deals) for job in work})
 
 
 def deal_count(
@@ -220,13 +228,23 @@ def warn_of_idle_stream(players: Sequence[Policy], policy_seed: int) -> None:
         warn_of_idle_flag("--policy-seed", "no player here uses chance")
 
 
-def warn_of_caps(capped: int, deals: int, policy: str, rules: Rules) -> None:
-    if capped:
-        warn(
-            f"{capped:,} of {deals:,} games of {policy} ended at the cap of {rules.move_cap:,} "
-            "moves, and count as lost. The policy may be moving cards back and forth: see one "
-            "with `replay`, or raise --move-cap."
+def warn_of_caps(games: pl.LazyFrame, job: GamesJob | Cell) -> None:
+    capped, cap = pl.col("end") == "cap", job.rules.move_cap
+    facts = pl.len(), capped.sum().alias("capped"), pl.col("deal").filter(capped).min()
+    deals, count, first = games.select(facts).collect(engine="streaming").row(0)
+    if not count:
+        return
+    what = (
+        f"ended at the cap of {cap:,} moves, and count as lost. The policy may be moving cards "
+        "back and forth; if it is not, raise --move-cap."
+    )
+    if isinstance(job, GamesJob) and job.policy.rule_list(job.rules).rules and cap > _ENOUGH_MOVES:
+        what = (
+            "went round in circles and were stopped. They count as lost, and as ended at the cap. "
+            "One rule undoes another's move, or repeats its own."
         )
+    example = job.suspect(first) if isinstance(job, GamesJob) else f"deal {first}."
+    warn(f"{count:,} of {deals:,} games of {job.name} {what} The first is {example}")
 
 
 def _read_precision(precision: float | str) -> float:

@@ -1,7 +1,7 @@
 """`replay`: games move by move, from a policy or from a given line."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from itertools import product, zip_longest
 from typing import Any
 
@@ -41,19 +41,29 @@ class Replay:
     line: list[str]
     end: str
     counters: dict[str, int]
+    reasons: Row = field(default_factory=dict)  # of a rule list
 
     @classmethod
     def of_policy(cls, given: Given, rules: Rules, policy: Policy, policy_seed: int) -> "Replay":
         policy_seed = whole_number("policy_seed", policy_seed, 0, MAX_SEED)
         start, number = start_of(given, rules), source_in(given).number
-        outcomes, lines = policy.play(
+        outcomes, lines, notes = policy.play(
             rules, start.codes()[None], number, policy_seed, True, start.state()
         )
         line = [
             move_name(code) for code in lines[0, start.moves_made : outcomes[0]["moves"]].tolist()
         ]
         name = display_name({"policy": policy.label, "behaviour": policy.identity(rules)})
-        return cls._of_outcome(given, rules, name, outcomes[0], line)
+        game = cls._of_outcome(given, rules, name, outcomes[0], line)
+        if notes is None:
+            return game
+        played = range(start.moves_made, start.moves_made + len(line))
+        reasons = {
+            "rule_list": [str(rule) for rule in policy.rule_list(rules).rules],
+            "made_by": [int(notes.made_by[move]) for move in played],
+            "struck_by": [int(notes.struck_by[move]) for move in played],
+        }
+        return replace(game, reasons=reasons)
 
     @classmethod
     def of_line(cls, given: Given, rules: Rules, line: Sequence[str]) -> "Replay":
@@ -84,6 +94,7 @@ class Replay:
             "end": self.end,
             "vegas": self.rules.vegas(self.counters["cards"]),
             **self.counters,
+            **self.reasons,
         }
 
     def parts_from(self, other: "Replay") -> int | None:
@@ -123,6 +134,8 @@ def replay(
     Returns:
         One row a game: `deal`, `tableau`, `stock`, `rules`, `policy`, `line`, and the result and
         counters of `simulate`. With two players, `parts_at` is the first move that differs.
+        A rule list adds its `rule_list` and, for each move, the number of the rule that it was
+        `made_by` and of one that another move was `struck_by`, or 0.
         From a position, `start` has its keys. `replay.rows(...)` gives the rows one at a time.
 
     Example:
@@ -150,6 +163,8 @@ def _replays(
         players = resolve_policies(policy or "classic")
         warn_of_idle_stream(players, policy_seed)
         sides = list(product(rule_sets, players))
+        for rules, player in sides:
+            player.warn_under(rules)
         chosen.require_every_card("a policy that plays on")
         for each in chosen.as_it_stands(None) if policy else chosen:
             if isinstance(each, Deal) and each.position and not policy:

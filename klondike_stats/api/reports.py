@@ -1,6 +1,7 @@
 """`study` and `report`."""
 
 import re
+from collections.abc import Sequence
 from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
@@ -13,10 +14,13 @@ from klondike_stats.api.playing import Played, warn_of_caps
 from klondike_stats.errors import InputError, unknown
 from klondike_stats.game.rules import flag
 from klondike_stats.limits import DEFAULT_OUT
+from klondike_stats.policies.builtin import CompiledPolicy
 from klondike_stats.reporting.folder import check_free, write_report
 from klondike_stats.reporting.layout import Layout
 from klondike_stats.reporting.summary import ABOUT, Summary
 from klondike_stats.runs.cells import Cell, cells_of, complete_cells
+from klondike_stats.runs.decisions import rule_use
+from klondike_stats.runs.games import GamesJob
 from klondike_stats.runs.identity import Identity
 from klondike_stats.runs.manifest import MANIFEST
 from klondike_stats.runs.runner import Runner
@@ -73,7 +77,11 @@ def study(
         if value is not None
     ]
     command = " ".join(words) + _flags(look, plan.layout)
-    summary = _summarized(cells_of(store, list(wanted.items())), look, command)
+    played = {order.job.run: order.job for order in plan.orders if isinstance(order.job, GamesJob)}
+    for job in played.values():
+        if isinstance(job.policy, CompiledPolicy) and job.policy.listed.rules:
+            rule_use(job, wanted[job.run])
+    summary = _summarized(cells_of(store, list(wanted.items())), look, command, [*played.values()])
     return write_report(summary, say, folder, _given(layout, plan.layout))
 
 
@@ -210,11 +218,16 @@ def _changed(layout: Layout, changes: dict[str, Any]) -> Layout:
     return replace(layout, **{key: value for key, value in changes.items() if value is not None})
 
 
-def _summarized(cells: list[Cell], layout: Layout, command: str) -> Summary:
+def _summarized(
+    cells: list[Cell], layout: Layout, command: str, played: Sequence[GamesJob] = ()
+) -> Summary:
+    jobs = {job.run: job for job in played}
     content = tabulate(cells, layout.bankroll, layout.confidence, layout.sections)
     identities = {cell.run.id: cell.run.identity for cell in cells}
     for row in content["games"].iter_rows(named=True) if "games" in content else ():
-        warn_of_caps(row["capped"], row["deals"], row["policy"], identities[row["run"]].rules)
+        if row["capped"]:
+            cell = next(cell for cell in cells if cell.run.id == row["run"])
+            warn_of_caps(cell.scan(), jobs.get(cell.run.id, cell))
     minutes = round(sum(cell.run.seconds_for(cell.deals) for cell in cells) / 60)
     return Summary(
         content, identities, layout, command, minutes, {cell.run.id: cell.deals for cell in cells}

@@ -81,6 +81,7 @@ def review(
     chosen = select(rules, None, deal, file, pysol_game, game, position, seed)
     chosen.require_every_card("`review`")
     rules, given, trials = chosen.rules, chosen.single(), trials_for(policy, policy_seed, jobs)
+    trials.policy.warn_under(rules)
     warn_of_idle_rules(rules, "a review", (*SCORE_SETTINGS, *VEGAS_SETTINGS))
     if not (moves := read_line(line) or list(source_in(given).line)):
         raise InputError('There are no moves to review. Give them, as in --line "draw AS:W>F".')

@@ -1,23 +1,36 @@
-"""`tune`: fit `expert`'s weights and write them as a policy file."""
+"""`tune`: fit `expert`'s weights or improve a rule list, and write a policy file."""
 
 import math
 import os
+import shlex
+from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
+from typing import Any
 
+import numpy as np
 import tomli_w
 from joblib import cpu_count
-from tqdm import tqdm
 
-from klondike_stats.errors import InputError, unknown
+from klondike_stats.engine.loop import WON
+from klondike_stats.errors import InputError, harmless, unknown
+from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.idle import SCORE_SETTINGS, VEGAS_SETTINGS, warn_of_idle_rules
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_DEALS, MAX_JOBS, MAX_SEED, switch, whole_number
-from klondike_stats.policies.expert.fitting import DEALS_A_STEP, Fit
+from klondike_stats.policies.builtin import CompiledPolicy
+from klondike_stats.policies.expert.fitting import DEALS_A_STEP, VARIED, Fit
 from klondike_stats.policies.expert.player import goal_for
 from klondike_stats.policies.expert.records import GOALS
-from klondike_stats.textfiles import PathLike
+from klondike_stats.policies.expert.weights import as_matrix, as_toml, checked_weights, is_whole
+from klondike_stats.policies.lists.improving import Results, improved
+from klondike_stats.policies.lists.rulelist import RuleList
+from klondike_stats.policyfiles.resolve import PolicyLike, resolve_policy
+from klondike_stats.runs.progress import progress_bar
+from klondike_stats.textfiles import PathLike, portable, read_toml
 
 _MARK = "# Written by: klondike-stats tune"
+_MOST_DEALS_FOR_A_LIST = 5_000_000  # which stay in memory
 
 
 def tune(
@@ -26,19 +39,25 @@ def tune(
     deals: int = 250_000,
     out: PathLike = "tuned.toml",
     *,
+    policy: PolicyLike = "expert",
     memory: bool = True,
+    vary: Iterable[str] | str = (),
+    start: PathLike | None = None,
     seed: int = 1000,
     jobs: int | None = None,
     progress: bool = True,
 ) -> Path:
-    """Fit `expert`'s weights on practice deals.
+    """Fit `expert`'s weights on practice deals, or improve a rule list on them.
 
     Args:
         rules: A preset with any flags, such as "vegas3 --no-take-backs", or a `Rules`.
         goal: `wins`, `dollars` or `score`; `auto` is dollars with limited passes.
         deals: How many to practise on.
         out: The policy file to write.
-        memory: Whether the player remembers the stock.
+        policy: `expert`, or a rule list, whose order, parameters and choice of rules are tuned.
+        memory: Whether `expert` remembers the stock.
+        vary: Settings that change from one of its practice deals to another, such as `draw`.
+        start: A file of weights to go on from, in place of random ones.
         seed: Of the practice deals; any but 0.
         jobs, progress: Neither changes the file.
 
@@ -49,31 +68,115 @@ def tune(
         >>> ks.tune("vegas3", deals=256).name
         'tuned.toml'
     """
-    rules, path = Rules.parse(rules), Path(out)
-    if (goal := goal_for(rules, goal)) not in GOALS:
+    rules, path, player = Rules.parse(rules), Path(out), resolve_policy(policy)
+    if goal not in ("auto", *GOALS):
         raise unknown("goal", goal, GOALS)
     if seed == 0:
         raise InputError("Seed 0 is kept for reporting results. Tune on any other seed.")
-    steps = math.ceil(whole_number("deals", deals, 1, MAX_DEALS) / DEALS_A_STEP)
+    seed, memory = whole_number("seed", seed, 1, MAX_SEED), switch("memory", memory)
     jobs = cpu_count() if jobs is None else whole_number("jobs", jobs, 1, MAX_JOBS)
-    fit = Fit(rules, goal, switch("memory", memory), whole_number("seed", seed, 1, MAX_SEED))
+    varied = (
+        [*filter(None, vary.replace("-", "_").split(","))] if isinstance(vary, str) else [*vary]
+    )
+    goal = goal if varied else goal_for(rules, goal)
     _check_destination(path)
     warn_of_idle_rules(rules, "`tune`", (*VEGAS_SETTINGS, *SCORE_SETTINGS * (goal != "score")))
-    for _ in tqdm(
-        fit.improve(steps, jobs), total=steps, disable=not progress, delay=1, mininterval=1
-    ):
-        pass
     flags = f"--rules {rules} --goal {goal} --deals {deals} --seed {seed}"
-    policy = {"base": "expert", "goal": goal} | ({} if memory else {"memory": False})
-    made_by = f"{_MARK} {flags}{'' if memory else ' --no-memory'}"
-    text = f"{made_by}\n{tomli_w.dumps(policy | {'weights': fit.weights()}, indent=1)}"
+    if player.argument == "expert":
+        text = _fitted(
+            rules, {"goal": goal, "memory": memory}, varied, start, deals, seed, jobs, progress
+        )
+        flags += f" --vary {','.join(varied)}" * bool(varied) + " --no-memory" * (not memory)
+        flags += f" --start {portable(start)}" if start else ""
+    elif not isinstance(player, CompiledPolicy) or not player.rule_list(rules).rules:
+        raise InputError(f"{player.label} has nothing to tune. Give `expert`, or a rule list.")
+    elif varied or start or not memory:
+        raise InputError("--vary, --start and --no-memory are for `expert`. Leave them out.")
+    else:
+        text = _improved(player, rules, goal, deals, seed, jobs, progress)
+        flags += f" --policy {shlex.quote(player.argument or player.label)}"
     partial = path.with_name(f".{path.name}.{os.getpid()}.partial")
     try:
-        partial.write_text(text, encoding="utf-8")
+        partial.write_text(f"{_MARK} {_one_line(flags)}\n{text}", encoding="utf-8")
         partial.replace(path)
     finally:
         partial.unlink(missing_ok=True)
     return path
+
+
+def _fitted(
+    rules: Rules,
+    player: dict[str, Any],
+    vary: list[str],
+    start: PathLike | None,
+    deals: int,
+    seed: int,
+    jobs: int,
+    progress: bool,
+) -> str:
+    for name in set(vary) - VARIED.keys():
+        raise unknown("setting", name, VARIED, "--vary")
+    first = None
+    if start is not None:
+        weights = checked_weights(f"`weights` in {start}", read_toml(Path(start)).get("weights"))
+        if not is_whole(weights):
+            raise InputError(f"{start} lacks some weights. Start from a file that `tune` wrote.")
+        first = as_matrix(weights)
+    steps = math.ceil(whole_number("deals", deals, 1, MAX_DEALS) / DEALS_A_STEP)
+    fit = Fit(rules, player, vary, seed, first)
+    with progress_bar(steps, " steps", progress) as bar:
+        for _ in fit.improve(steps, jobs):
+            bar.update()
+    settings = {key: value for key, value in player.items() if value is not True}
+    return f"{tomli_w.dumps({'base': 'expert'} | settings)}\n{as_toml(fit.weights())}"
+
+
+def _improved(
+    player: CompiledPolicy,
+    rules: Rules,
+    goal: str,
+    deals: int,
+    seed: int,
+    jobs: int,
+    progress: bool,
+) -> str:
+    cards = shuffled(rules, seed, 0, whole_number("deals", deals, 1, _MOST_DEALS_FOR_A_LIST))
+    listed, changes = player.rule_list(rules), []
+    # A built-in list's rules are now among those to tune, so it is the base no longer.
+    name, settings = (
+        (player.name, player.changed_settings()) if listed == player.listed else (None, {})
+    )
+    block = max(1, int(player.pace / 50))
+
+    def play(rival: RuleList, start: int, stop: int) -> Results:
+        policy = CompiledPolicy(name, settings, where=player.label, listed=rival)
+
+        def play_block(first: int) -> Any:
+            games = policy.play(rules, cards[first : min(first + block, stop)], first, 0).outcomes
+            return (
+                games["end"] == WON
+                if goal == "wins"
+                else games["score" if goal == "score" else "cards"]
+            )
+
+        return np.concatenate(
+            [[], *pool.map(play_block, range(start, stop, block))], dtype=np.float32
+        )
+
+    with ThreadPoolExecutor(jobs) as pool, progress_bar(None, " lists", progress) as bar:
+        for change in improved(listed, play, deals):
+            bar.update()
+            if change:
+                listed, changes = change.listed, [*changes, change.what]
+    used = {key: value for key, value in listed.parameters if key in listed.words()}
+    head = ({"base": name} if name else {}) | settings | ({"parameters": used} if used else {})
+    notes = "".join(f"# {_one_line(each)}\n" for each in changes or ["No change was a clear gain."])
+    blocks = [f"\n[[rule]]\n{tomli_w.dumps(rule.to_dict())}" for rule in listed.rules]
+    return "".join([notes, tomli_w.dumps(head), *blocks])
+
+
+def _one_line(text: str) -> str:
+    return " ".join(harmless(text).split())
 
 
 def _check_destination(path: Path) -> None:

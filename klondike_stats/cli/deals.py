@@ -36,10 +36,13 @@ def replay(
     from klondike_stats.cli.output import print_json
 
     rule_sets = rule_options.several()
-    if (sides := len(rule_sets) * len(policy or [None])) > 2:
+    players = [each for name in policy or [] for each in ks.with_parameters(name)]
+    if (sides := len(rule_sets) * len(players or [None])) > 2:
         raise InputError("`replay` takes at most two policies, or two rule sets. Give fewer.")
     rules = rule_sets if len(rule_sets) > 1 else rule_options.if_any()
-    rows = ks.replay.rows(rules, policy, line=line, policy_seed=policy_seed, **vars(chosen))
+    rows = ks.replay.rows(
+        rules, players or None, line=line, policy_seed=policy_seed, **vars(chosen)
+    )
     if json:
         return print_json(rows)
     for row in rows:
@@ -64,10 +67,22 @@ def _print_game(game: Row) -> None:
     print(f"{deal_name(game)}: {_player(game)}\n\n{next(views)}\n")
     for number, (move, view) in enumerate(zip(game["line"], views, strict=True), 1):
         if move in ("draw", "recycle"):  # the columns stay as they were
-            print(f"{number}. {move:9} {str(view).splitlines()[0]}")
+            print(f"{number}. {move:9} {str(view).splitlines()[0]}{_reason(game, number)}")
         else:
-            print(f"{number}. {move}\n{view}\n")
+            print(f"{number}. {move}{_reason(game, number)}\n{view}\n")
     print(f"{_result(game)}\n")
+
+
+def _reason(game: Row, number: int) -> str:
+    """What a rule list had to do with this move."""
+    if "made_by" not in game or number > len(game["line"]):
+        return ""
+    made, struck = game["made_by"][number - 1], game["struck_by"][number - 1]
+    parts = [f"rule {made}: {game['rule_list'][made - 1]}"] if made else []
+    parts += [f"rule {struck} struck out a move: {game['rule_list'][struck - 1]}"] * bool(struck)
+    if not made and game["line"][number - 1] not in ("draw", "recycle"):
+        parts.append("no rule: the base or auto-complete")
+    return harmless(f"   ({'; '.join(parts)})") if parts else ""
 
 
 def _print_parting(first: Row, second: Row) -> None:
@@ -82,7 +97,7 @@ def _print_parting(first: Row, second: Row) -> None:
         if number is not None:
             rest = game["line"][number - 1 :]
             goes_on = f"plays {' '.join(rest[:6])}{' ...' * bool(rest[6:])}" if rest else "stops"
-            print(f"{_player(game)} {goes_on}")
+            print(f"{_player(game)} {goes_on}{_reason(game, number)}")
         print(f"  {_result(game)}")
     print()
 

@@ -26,7 +26,7 @@ from klondike_stats.limits import DEFAULT_DEALS, DEFAULT_OUT
 Count = Annotated[int, option("Deals 0 to N-1.", "N")]
 
 _SUMMARY = {"win_rate": "rate", "vegas_ev": "money", "mean_score": "number"}
-_EXAMPLES = 5
+_EXAMPLES, _PAIRS_IN_WORDS = 5, 10
 
 
 def simulate(
@@ -57,6 +57,16 @@ def simulate(
         return print_json(rows)
     print_message("terminal.sample", **rows[0], confidence=confidence)
     print_table(rows, policy="text", **_SUMMARY, mean_recycles="number", capped="count")
+    _print_rule_use(rows)
+
+
+def _print_rule_use(summaries: list[dict[str, Any]]) -> None:
+    from klondike_stats.cli.output import print_message, print_table
+
+    for row in (row for row in summaries if row.get("rule_use")):
+        print()
+        print_message("terminal.rule_use", policy=row["policy"], deals=row["rule_use"][0]["deals"])
+        print_table(row["rule_use"], rule="text", says="text", decided="count")
 
 
 def compare(
@@ -106,7 +116,7 @@ def _print_comparison(
     print()
     differences = {"win_rate_diff": "points", "vegas_ev_diff": "money", "score_diff": "number"}
     print_table(pairs, a="text", b="text", **differences, p_adjusted="p")
-    for pair in pairs:
+    for pair in pairs if len(pairs) <= _PAIRS_IN_WORDS else ():
         print()
         print_text(conclusion(pair, language("en")))
         for side in "ab":
@@ -116,6 +126,7 @@ def _print_comparison(
                 print_message("terminal.only", who=pair[side], count=count, examples=listed)
         if pair["replay"]:
             print(f"See where they part: {harmless(pair['replay'])}")
+    _print_rule_use(board)
 
 
 def record(

@@ -12,41 +12,55 @@ from klondike_stats.textfiles import portable
 
 def tune(
     *,
+    policy: Annotated[str, option("expert, or a rule list to improve.", "FILE.toml")] = "expert",
     goal: Annotated[
         str, option("auto is dollars with limited passes, else wins.", "auto|wins|dollars|score")
     ] = "auto",
     deals: Annotated[int, option("Practice deals.", "N")] = 250_000,
     out: Annotated[Path, option("The policy file to write.", "FILE.toml")] = Path("tuned.toml"),
     memory: Annotated[bool, option("Whether the player remembers the stock.")] = True,
+    vary: Annotated[
+        str, option("Settings that change from deal to deal, as in draw,passes.", "NAMES")
+    ] = "",
+    start: Annotated[Path | None, option("Go on from these weights.", "FILE.toml")] = None,
     rule_options: RuleOptions,
     seed: Annotated[int, option("The practice deals' seed; any but 0.", "N")] = 1000,
     jobs: Jobs = None,
     progress: Progress = True,
     json: Json = False,
 ) -> None:
-    """Fit the weights of `expert`, and write a policy file."""
+    """Fit the weights of `expert` or improve a rule list, and write a policy file."""
     from klondike_stats.cli.output import print_json
 
     rules = rule_options.one()
-    path = ks.tune(rules, goal, deals, out, memory=memory, seed=seed, jobs=jobs, progress=progress)
+    fitting: dict[str, Any] = {"policy": policy, "memory": memory, "vary": vary, "start": start}
+    path = ks.tune(rules, goal, deals, out, seed=seed, jobs=jobs, progress=progress, **fitting)
     if json:
         return print_json([{"policy": str(path), "rules": rules.label}])
     print(harmless(f"Wrote {path}. To measure it, run:"))
-    sides = f"--policy {portable(path)} --policy expert"
+    sides = f"--policy {portable(path)} --policy {shlex.quote(policy)}"
     print(harmless(f"klondike-stats compare --rules {shlex.quote(rules.label)} {sides}"))
 
 
-def policies(*, json: Json = False) -> None:
+def policies(
+    *,
+    facts: Annotated[
+        bool, option("List what a rule list can ask, instead.", None, "--facts")
+    ] = False,
+    json: Json = False,
+) -> None:
     """List the built-in policies and their settings."""
-    from klondike_stats.cli.output import print_json
+    from klondike_stats.cli.output import print_json, print_table
     from klondike_stats.policies.builtin import spelled
 
     if json:
-        return print_json(ks.list_policies())
+        return print_json(ks.list_facts() if facts else ks.list_policies())
+    if facts:
+        return print_table(ks.list_facts(), fact="text", meaning="text")
     for policy in ks.list_policies():
-        print(f"{policy['name']:9}{policy['summary']}")
+        print(f"{policy['name']:12}{policy['summary']}")
         for name, setting in policy["settings"].items():
-            print(f"{'':11}{name}={spelled(setting['default'])}: {setting['meaning']}")
+            print(f"{'':14}{name}={spelled(setting['default'])}: {setting['meaning']}")
 
 
 def rules(*, json: Json = False) -> None:

@@ -17,7 +17,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
-from types import CodeType, FunctionType
+from types import CodeType, FunctionType, ModuleType
 from typing import Any
 
 import numba
@@ -29,6 +29,7 @@ from platformdirs import user_cache_path
 
 from klondike_stats.version import __version__
 
+_PACKAGE = __name__.partition(".")[0]
 _CHECKSUM_BYTES = 32
 _NOTICE_UNSAID = threading.Lock()
 
@@ -101,7 +102,11 @@ def _described(value: Any) -> object:
         return fingerprint(value)
     if isinstance(value, np.ndarray):
         return value.tolist()
-    return value if isinstance(value, int | float | tuple | dict) else None
+    if isinstance(value, ModuleType) and value.__name__.startswith(f"{_PACKAGE}."):
+        return [fingerprint(each) for each in vars(value).values() if hasattr(each, "py_func")]
+    if isinstance(value, tuple):
+        return [_described(each) if callable(each) else each for each in value]
+    return value if isinstance(value, int | float | dict) else None
 
 
 def _with_nested(code: CodeType) -> Iterator[CodeType]:

@@ -15,6 +15,7 @@ from klondike_stats.compiled.cache import KernelCache
 from klondike_stats.compiled.linking import ToBitcode
 
 Function = TypeVar("Function", bound=Callable[..., Any])
+Argument = TypeVar("Argument")
 
 _OPTIONS = {"nopython": True, "_nrt": False, "error_model": "numpy", "no_cfunc_wrapper": True}
 
@@ -58,3 +59,34 @@ def entry_point(function: Function) -> Function:
 def intrinsic(define: Callable[..., Any]) -> Any:
     """A kernel written as LLVM instructions. Annotate the name that it is given."""
     return extending.intrinsic(define)
+
+
+def switch(
+    kernels: tuple[Callable[[Argument, int], int], ...],
+) -> Callable[[int, Argument, int], int]:
+    """A kernel that calls one of these by its number, through a jump table."""
+
+    def call_one(typing: Any, number: Any, first: Any, second: Any) -> Any:
+        kinds = [types.Dispatcher(each) for each in kernels]
+        signatures = [kind.get_call_type(typing, (first, types.int64), {}) for kind in kinds]
+
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            done, results = builder.append_basic_block(), []
+            table = builder.switch(arguments[0], done)
+            results.append((arguments[0], builder.block))
+            for index, (kind, called) in enumerate(zip(kinds, signatures, strict=True)):
+                builder.position_at_end(block := builder.append_basic_block())
+                table.add_case(index, block)
+                value = context.get_function(kind, called)(builder, arguments[1:])
+                value = context.cast(builder, value, called.return_type, types.int64)
+                results.append((value, builder.block))
+                builder.branch(done)
+            builder.position_at_end(done)
+            result = builder.phi(arguments[0].type)
+            for value, block in results:
+                result.add_incoming(value, block)
+            return result
+
+        return types.int64(types.int64, first, types.int64), emit
+
+    return cast(Callable[[int, Argument, int], int], intrinsic(call_one))

@@ -11,7 +11,8 @@ No instance of such a class exists. `Pile.new()` is a NumPy record, which has th
 
 import inspect
 from collections.abc import Iterator
-from typing import Any, ClassVar, Protocol, Self, TypeVar, cast
+from functools import cache
+from typing import Any, ClassVar, Generic, Protocol, Self, TypeVar, cast
 
 import numpy as np
 
@@ -77,3 +78,26 @@ class Nothing(Record):
     """Stands in where a record is required and there is nothing to hold."""
 
     unused: bool
+
+
+First = TypeVar("First", bound=Record)
+Second = TypeVar("Second", bound=Record)
+
+
+class Pair(Generic[First, Second]):
+    """Two records as one, for a kernel that joins two others."""
+
+    first: First
+    second: Second
+
+    @classmethod
+    def of(cls, first: type[First], second: Second) -> "Pair[First, Second]":
+        """The first is all zeros, and the second a copy."""
+        pair = np.zeros(1, _paired(first.DTYPE, cast(np.void, second).dtype))
+        pair["second"] = second
+        return cast(Pair[First, Second], pair[0])
+
+
+@cache
+def _paired(first: np.dtype[np.void], second: np.dtype[np.void]) -> np.dtype[np.void]:
+    return np.dtype((np.record, np.dtype([("first", first), ("second", second)], align=True)))

@@ -25,7 +25,7 @@ from klondike_stats.game.rules import Rules
 
 _STOCK_LABEL = re.compile(r"(?:talon|stock|(n[ao]l[ao]t))\s*:", re.IGNORECASE)
 _COLUMN_LABEL = re.compile(r"(?:column\s*)?([1-9])?\s*:", re.IGNORECASE)
-_NUMBERED = re.compile(r"(game|ran)\s*:\s*(-?\d+)$", re.IGNORECASE)
+_NUMBERED = re.compile(r"(game|ran)\s*:\s*(-?\d[\d\s.,]*)$", re.IGNORECASE)
 
 
 def text_deals(text: str, rules: Rules, skipped: list[int]) -> Iterator[tuple[str, Given]]:

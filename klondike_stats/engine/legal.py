@@ -40,7 +40,17 @@ MAX_MOVES = 104 * 10 + 1
 def list_moves(state: State, moves: Moves) -> int:
     """Write the legal moves in their documented order, and return how many there are."""
     cards = placeable(state)
-    found = _add_moves_up(state, moves)
+    found = add_moves_up(state, moves, state.wanted)
+    found = add_moves_across(state, moves, found, cards)
+    found = add_waste_placings(state, moves, found, cards)
+    found = add_take_backs(state, moves, found, cards)
+    moves[found] = turn_stock(state)
+    return found + int(moves[found] != NO_MOVE)
+
+
+@hot_kernel
+def add_moves_across(state: State, moves: Moves, found: int, cards: int) -> int:
+    """Each `add_` lists its kind of move for these cards, after the moves found so far."""
     sources = columns_holding(state.run, cards)
     while sources:
         source = lowest(sources)
@@ -50,14 +60,23 @@ def list_moves(state: State, moves: Moves) -> int:
             if only(card) & cards and can_lift(state, source, depth):
                 found = _add_placings(state, moves, found, move_of(card, source, 0, height - depth))
         sources = without_lowest(sources)
+    return found
+
+
+@hot_kernel
+def add_waste_placings(state: State, moves: Moves, found: int, cards: int) -> int:
     if state.waste_top & cards:
-        found = _add_placings(state, moves, found, move_of(lowest(state.waste_top), WASTE, 0, 1))
+        return _add_placings(state, moves, found, move_of(lowest(state.waste_top), WASTE, 0, 1))
+    return found
+
+
+@hot_kernel
+def add_take_backs(state: State, moves: Moves, found: int, cards: int) -> int:
     take_backs = returnable(state) & cards
     while take_backs:
         found = _add_placings(state, moves, found, move_of(lowest(take_backs), FOUNDATION, 0, 1))
         take_backs = without_lowest(take_backs)
-    moves[found] = turn_stock(state)
-    return found + int(moves[found] != NO_MOVE)
+    return found
 
 
 @kernel
@@ -65,7 +84,7 @@ def is_legal(state: State, move: int) -> bool:
     card, source, target = card_of(move), source_of(move), target_of(move)
     if count_of(move) == 0:
         return move != NO_MOVE and move == turn_stock(state)
-    if not _can_pick_up(state, move):
+    if not can_pick_up(state, move):
         return False
     if target == FOUNDATION:
         return source != FOUNDATION and count_of(move) == 1 and only(card) & state.wanted != 0
@@ -74,7 +93,7 @@ def is_legal(state: State, move: int) -> bool:
 
 
 @hot_kernel
-def _can_pick_up(state: State, move: int) -> bool:
+def can_pick_up(state: State, move: int) -> bool:
     card, source, count = card_of(move), source_of(move), count_of(move)
     if source in (WASTE, FOUNDATION):
         return (
@@ -111,20 +130,20 @@ def waste_card_up(state: State) -> int:
 
 
 @hot_kernel
-def _add_moves_up(state: State, moves: Moves) -> int:
+def add_moves_up(state: State, moves: Moves, cards: int) -> int:
     found = 0
-    sources = columns_holding(state.top, state.wanted)
+    sources = columns_holding(state.top, cards)
     while sources:
         moves[found] = column_card_up(state, lowest(sources))
         found += 1
         sources = without_lowest(sources)
-    if state.waste_top & state.wanted:
+    if state.waste_top & cards:
         moves[found] = waste_card_up(state)
         found += 1
     return found
 
 
-@kernel
+@hot_kernel
 def _add_placings(state: State, moves: Moves, found: int, lifted: int) -> int:
     """Add a move for each column that takes these lifted cards."""
     targets = legal_targets(state, card_of(lifted)) & ~only(source_of(lifted))

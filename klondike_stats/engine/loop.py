@@ -9,14 +9,16 @@ from numpy.typing import NDArray
 from klondike_stats.compiled import Record, entry_point, hot_kernel, inline, kernel
 from klondike_stats.engine.finish import all_seen, finishing_move, try_to_finish
 from klondike_stats.engine.legal import Moves, is_legal
-from klondike_stats.engine.moves import NO_MOVE
-from klondike_stats.engine.play import lay_out, play_into_line, play_move
+from klondike_stats.engine.moves import DRAW, NO_MOVE
+from klondike_stats.engine.play import draw_until, lay_out, play_into_line, play_move
 from klondike_stats.engine.shuffle import Cards
-from klondike_stats.engine.state import State, States, is_won
+from klondike_stats.engine.state import MAX_STOCK, State, States, is_won
 from klondike_stats.engine.stream import FOR_POLICY, Stream, start_stream
 
 ENDS = ("won", "resigned", "cap")
 WON, RESIGNED, CAP = range(3)
+
+CIRCLING = -1  # in place of a move: the game would only end at the cap, so it ends now
 
 COUNTERS = ("cards", "score", "moves", "recycles", "idle_recycles", "face_down")
 
@@ -53,21 +55,27 @@ class Memory(Record):
     """What a player carries from move to move of one game."""
 
     stream: Stream
+    awaited: int  # see `game_loop`
 
 
 # A player has settings, which no game changes; a memory; and scratch space for one decision.
-Settings = TypeVar("Settings", bound=Record)
+Settings = TypeVar("Settings")
 Remembered = TypeVar("Remembered", bound=Memory)
-Scratch = TypeVar("Scratch", bound=Record)
+Scratch = TypeVar("Scratch")
 Begin: TypeAlias = Callable[[Remembered, Scratch], None]
 Choose: TypeAlias = Callable[[State, Settings, Remembered, Scratch], int]
 GameLoop: TypeAlias = Callable[[Batch, Settings, Remembered, Scratch, Cards, Outcomes, Moves], None]
 
 
 def game_loop(
-    begin: Begin[Remembered, Scratch], choose: Choose[Settings, Remembered, Scratch]
+    begin: Begin[Remembered, Scratch],
+    choose: Choose[Settings, Remembered, Scratch],
+    skips: bool = False,
 ) -> GameLoop[Settings, Remembered, Scratch]:
-    """The loop for a player that clears its memory with `begin` and moves with `choose`."""
+    """The loop for a player that clears its memory with `begin` and moves with `choose`.
+
+    One that `skips` is not asked again after a draw until an awaited card comes or the stock ends.
+    """
 
     def play(
         batch: Batch,
@@ -85,23 +93,29 @@ def game_loop(
             start_stream(memory.stream, FOR_POLICY, batch.policy_seed, batch.first_number + row)
             _set_up(batch, deal, line)
             begin(memory, scratch)
-            known_to_fail = False
+            known_to_fail, move = False, NO_MOVE
             while not is_over(state):
                 if all_seen(state) and not known_to_fail and try_to_finish(states, deal, line):
                     break
                 move = choose(state, settings, memory, scratch)
-                if move == NO_MOVE:
+                if move <= NO_MOVE:
                     break
                 if batch.checked and not is_legal(state, move):
                     batch.illegal_move, batch.illegal_in = move, batch.first_number + row
                     return
                 # Auto-complete has just failed from here, so it also fails from its own next step.
                 known_to_fail = all_seen(state) and move == finishing_move(state)
-                line[state.moves] = move
-                play_move(state, deal, move)
+                if skips and move == DRAW and _may_skip(state):
+                    draw_until(state, deal, line, memory.awaited)
+                else:
+                    line[state.moves] = move
+                    play_move(state, deal, move)
             record_outcome(state, outcomes[row])
+            if move == CIRCLING:
+                outcomes[row].end = CAP
 
-    play.__module__ = choose.__module__  # so that each player's loop has a symbol of its own
+    # So that each player's loop has a symbol of its own.
+    play.__module__, play.__qualname__ = choose.__module__, f"{choose.__qualname__}.play"
     return entry_point(play)
 
 
@@ -113,6 +127,12 @@ def _set_up(batch: Batch, deal: Cards, line: Moves) -> None:
     batch.states[0] = batch.origin
     if batch.first_move:
         play_into_line(batch.states[0], deal, line, batch.first_move)
+
+
+@hot_kernel
+def _may_skip(state: State) -> bool:
+    """Neither auto-complete nor the cap can come between the draws."""
+    return state.cards_face_down > 0 and state.moves + MAX_STOCK < state.rules.move_cap
 
 
 @hot_kernel

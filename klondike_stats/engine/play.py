@@ -1,5 +1,7 @@
 """Dealing and playing moves. Only this module reads the deal, and it shows cards as they turn."""
 
+import numpy as np
+
 from klondike_stats.compiled import hot_kernel, kernel
 from klondike_stats.engine.bits import highest, lowest, only, without_lowest
 from klondike_stats.engine.cards import UNSEEN
@@ -98,6 +100,24 @@ def play_into_line(state: State, deal: Cards, line: Moves, move: int) -> None:
     """Play a move and note it, outside the loops that need `play_move` inlined."""
     line[state.moves] = move
     play_move(state, deal, move)
+
+
+@hot_kernel
+def draw_until(state: State, deal: Cards, line: Moves, awaited: int) -> None:
+    """Draw until an awaited card tops the waste or the stock is empty, as single draws would."""
+    stock, moves, tops = state.stock, state.moves, 0
+    first = len(deal) - state.rules.stock_size
+    while stock:
+        rest = after_draw(stock, state.rules.draw)
+        slot = highest(stock ^ rest)
+        line[np.uint64(moves)] = DRAW
+        stock, moves, tops = rest, moves + 1, tops | only(slot)
+        if only(deal[np.uint64(first + slot)]) & awaited:
+            break
+    drawn = state.stock ^ stock
+    state.stock, state.waste, state.moves = stock, state.waste | drawn, moves
+    _show_slots(state, deal, drawn if state.rules.sees_packet else tops)
+    state.waste_top = only(state.talon[highest(state.waste)])
 
 
 @hot_kernel

@@ -25,6 +25,7 @@ LONGEST_COLUMN = 6 + 3 * 13 + 2
 MAX_STOCK = 59
 LARGEST_DEAL = 104
 UNLIMITED = 2**62
+BARS = 23  # to a column and to a foundation from each of 11 places, and turning the stock
 _LONGEST_STALL = 32  # card moves; twice what the built-ins were seen to need between two gains
 
 
@@ -80,6 +81,8 @@ class State(Record):
     kept_score: int
     kept_moves: int
     kept_recycles: int
+    barring: bool  # whether `barred` counts: the cards that a rule list keeps from going each way
+    barred: Array[int] = inline(np.int64, BARS)
     height: Array[int] = inline(np.int8, MAX_COLUMNS)
     face_down: Array[int] = inline(np.int8, MAX_COLUMNS)
     dealt_at: Array[int] = inline(np.int8, MAX_COLUMNS)  # where in the deal its cards start

@@ -98,10 +98,10 @@ class Position:
     @property
     def view(self) -> View:
         """What a fair player knows."""
-        return self.view_for(Random(0), {})
+        return self.view_for(Random(0), {}, {})
 
-    def view_for(self, rng: Random, memo: dict[Any, Any]) -> View:
-        return View(self._rules, self._state, rng, memo)
+    def view_for(self, rng: Random, memo: dict[Any, Any], advisers: dict[Any, Any]) -> View:
+        return View(self._rules, self._state, rng, memo, advisers)
 
     @property
     def won(self) -> bool:

@@ -15,7 +15,7 @@ from klondike_stats.game.rules import Rules
 from klondike_stats.game.stepping import NOTHING_KNOWN, SURVEY, offset_of, step
 
 if TYPE_CHECKING:
-    from klondike_stats.textfiles import PathLike
+    from klondike_stats.policyfiles.resolve import PolicyLike
 
 _WORD = Struct("q").unpack_from
 _AT = {name: offset_of(State, name) for name in State.DTYPE.names or ()}
@@ -53,12 +53,20 @@ class View:
     It holds the engine's state, which has no unseen card and no way back to the deal.
     """
 
-    __slots__ = ("_columns", "_state", "memo", "rng", "rules")
+    __slots__ = ("_advisers", "_columns", "_state", "memo", "rng", "rules")
 
-    def __init__(self, rules: Rules, state: bytes, rng: Random, memo: dict[Any, Any]) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        state: bytes,
+        rng: Random,
+        memo: dict[Any, Any],
+        advisers: dict[Any, Any] | None = None,
+    ) -> None:
         self.rules, self._state = rules, state
         self.rng = rng  # the policy's own random stream
         self.memo = memo  # lasts for one game
+        self._advisers = {} if advisers is None else advisers  # the bots that `ask` has asked
         self._columns: tuple[Column, ...] = ()
 
     @property
@@ -136,11 +144,11 @@ class View:
         code = among(self.moves, move, self.moves_made + 1).code
         return View(self.rules, step(self._state, NOTHING_KNOWN, code)[0], self.rng, self.memo)
 
-    def ask(self, policy: "PathLike", moves: Iterable[str] | None = None) -> Move | None:
+    def ask(self, policy: "PolicyLike", moves: Iterable[str] | None = None) -> Move | None:
         """What a built-in or a rule list would play here, of these moves; None to resign."""
         from klondike_stats.policyfiles.asking import ask
 
-        return ask(policy, self, self._state, moves)
+        return ask(policy, self, self._state, moves, self._advisers)
 
     def _talon(self, pile: str) -> tuple[Card | None, ...]:
         return tuple(CARDS[self._state[_AT["talon"] + at]] for at in slots_in(self._state, pile))

@@ -6,51 +6,82 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
+from klondike_stats.compiled import Pair
 from klondike_stats.engine.legal import Moves
-from klondike_stats.engine.loop import Batch, Outcomes
+from klondike_stats.engine.loop import Batch, Memory, Outcomes
 from klondike_stats.engine.moves import move_name
 from klondike_stats.engine.shuffle import Cards
-from klondike_stats.errors import PolicyError, unknown
+from klondike_stats.errors import PolicyError, unknown, warn
 from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.rules import Rules
 from klondike_stats.policies.classic import CLASSIC
 from klondike_stats.policies.expert.player import EXPERT
 from klondike_stats.policies.greedy import GREEDY
+from klondike_stats.policies.lists.cheatsheet import CHEATSHEET
+from klondike_stats.policies.lists.judging import Judge
+from klondike_stats.policies.lists.overlay import NO_BASE, VERSION, Desk, overlay
+from klondike_stats.policies.lists.program import Program, compiled
+from klondike_stats.policies.lists.rulelist import RuleList
 from klondike_stats.policies.policy import BuiltIn, Policy
 from klondike_stats.policies.random import RANDOM
 from klondike_stats.policies.search import SEARCH
 
-_ALL: list[BuiltIn[Any, Any, Any]] = [RANDOM, GREEDY, CLASSIC, EXPERT, SEARCH]
+_ALL: list[BuiltIn[Any, Any, Any]] = [RANDOM, GREEDY, CLASSIC, CHEATSHEET, EXPERT, SEARCH]
 BUILT_INS = {policy.name: policy for policy in _ALL}
+NO_RULES = RuleList()
 
 
 class CompiledPolicy(Policy):
-    """A built-in with its settings. It holds a name, since a pickled kernel would recompile."""
+    """A built-in with its settings, a rule list, or a list on top of a built-in.
+
+    It holds a name, since a pickled kernel would recompile.
+    """
 
     compiled = True
 
     def __init__(
-        self, name: str, settings: Mapping[str, Any], label: str = "", where: str = ""
+        self,
+        name: str | None,
+        settings: Mapping[str, Any],
+        label: str = "",
+        where: str = "",
+        listed: RuleList = NO_RULES,
     ) -> None:
-        if not isinstance(name, str) or name not in BUILT_INS:
+        if name is not None and (not isinstance(name, str) or name not in BUILT_INS):
             raise unknown("policy", name, BUILT_INS, where)
-        self.name = name
-        self.settings = BUILT_INS[name].checked(settings, where or name)
-        self.argument = spelled_out(name, self._changed())
+        self.name, self.listed = name, listed
+        self.settings = self.base.checked(settings, where or str(name))
+        self.argument = spelled_out(self.base.name, self.changed_settings())
         self.label = label or self.argument
-        self.pace, self.uses_chance = BUILT_INS[name].pace, BUILT_INS[name].uses_chance
+        self.pace, self.uses_chance = self.base.pace, self.base.uses_chance
+        compiled(listed)  # which refuses a list that is too large
+
+    @property
+    def base(self) -> BuiltIn[Any, Any, Any]:
+        return NO_BASE if self.name is None else BUILT_INS[self.name]
+
+    def rule_list(self, rules: Rules) -> RuleList:
+        return self.listed.then(self.base.own_list(self.settings, rules))
+
+    def warn_under(self, rules: Rules) -> None:
+        if caution := self.base.caution(self.settings, rules):
+            warn(f"{self.base.name} {caution}")
 
     def warm_up(self) -> None:
         self.play(Rules(), shuffled(Rules(), 0, 0, 0), 0, 0)
 
     def identity(self, rules: Rules) -> dict[str, Any]:
-        version = BUILT_INS[self.name].version
         settings = {
             name: _digest(value) if isinstance(value, dict) else value
-            for name, value in self._changed().items()
+            for name, value in self.changed_settings().items()
         }
-        revision = {"revision": 1} if BUILT_INS[self.name].revised(self.settings, rules) else {}
-        return {"built_in": self.name, "version": version, "settings": settings} | revision
+        base = {"built_in": self.name, "version": self.base.version, "settings": settings}
+        if not (listed := self.rule_list(rules)).rules:
+            return base
+        told = {"list": listed.digest(), "list_version": VERSION}
+        if not self.listed.rules:
+            return base | told
+        return told | {"base": base, "parameters": dict(listed.parameters)}
 
     def play_into(
         self,
@@ -59,35 +90,60 @@ class CompiledPolicy(Policy):
         deals: Cards,
         outcomes: Outcomes,
         lines: Moves,
-    ) -> None:
-        built_in = BUILT_INS[self.name]
+    ) -> Judge | None:
         batch.checked = os.environ.get("KLONDIKE_STATS_CHECKED") == "1"
-        built_in.play(batch, *built_in.new_player(self.settings, rules), deals, outcomes, lines)
+        notes = None
+        if self.rule_list(rules).rules:
+            settings, memory, scratch = self.with_list(rules)
+            overlay(self.base).play(batch, settings, memory, scratch, deals, outcomes, lines)
+            notes = scratch.first
+        else:
+            player = self.base.new_player(self.settings, rules)
+            self.base.play(batch, *player, deals, outcomes, lines)
         if batch.illegal_move:
             raise PolicyError(
                 f"Policy {self.label} chose the illegal move {move_name(batch.illegal_move)} at "
                 f"deal {batch.illegal_in}, move {batch.states[0].moves + 1} ({rules})."
             )
+        return notes
 
-    def _changed(self) -> dict[str, Any]:
+    def with_list(self, rules: Rules) -> tuple[Pair[Program, Any], Memory, Pair[Desk, Any]]:
+        """A new player for the kernels of `overlay`."""
+        own, memory, space = self.base.new_player(self.settings, rules)
+        settings, scratch = Pair.of(Program, own), Pair.of(Desk, space)
+        settings.first = compiled(self.rule_list(rules))
+        scratch.first.plans = self.base.interrupt is not None
+        return settings, memory, scratch
+
+    def changed_settings(self) -> dict[str, Any]:
         """The settings that are not the defaults, so that adding a setting keeps old run ids."""
-        known = BUILT_INS[self.name].settings
+        usual = {name: setting.default for name, setting in self.base.settings.items()}
         return {
-            name: value for name, value in self.settings.items() if value != known[name].default
+            name: value
+            for name, value in self.settings.items()
+            if value != usual[name] or type(value) is not type(usual[name])  # 1 equals True
         }
 
 
 def spelled_out(name: str, settings: Mapping[str, Any]) -> str:
     """A built-in with these settings, as it is written after `--policy`."""
-    pairs = [f"{key}={spelled(value)}" for key, value in settings.items()]
-    return f"{name}:{','.join(pairs)}" if pairs else name
+    return name + suffix(settings)
+
+
+def suffix(values: Mapping[str, Any]) -> str:
+    """Parameters as they follow a policy's name."""
+    pairs = [
+        f"{key}={value if isinstance(value, str) else spelled(value)}"
+        for key, value in values.items()
+    ]
+    return f":{','.join(pairs)}" if pairs else ""
 
 
 def spelled(value: Any) -> str:
     """A setting's value as it is written after `name:key=`."""
     if isinstance(value, dict):
         return _digest(value) if value else "shipped"
-    return "+".join(value) if isinstance(value, list) else str(value).lower()
+    return "+".join(map(str, value)) if isinstance(value, list) else str(value).lower()
 
 
 def _digest(table: dict[str, Any]) -> str:

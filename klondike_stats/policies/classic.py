@@ -8,19 +8,22 @@ import numpy as np
 from klondike_stats.compiled import Array, Nothing, Record, hot_kernel, inline, kernel
 from klondike_stats.engine.bits import lowest, only, without_lowest
 from klondike_stats.engine.cardsets import ACES, guests, hosts
-from klondike_stats.engine.legal import column_card_up, waste_card_up
+from klondike_stats.engine.legal import waste_card_up
 from klondike_stats.engine.loop import Memory
 from klondike_stats.engine.moves import FOUNDATION, NO_MOVE, WASTE, move_of
 from klondike_stats.engine.placing import natural_targets
 from klondike_stats.engine.state import State, card_at, columns_holding, is_stalled, returnable
 from klondike_stats.errors import InputError, shorten, unknown
 from klondike_stats.game.rules import Rules
+from klondike_stats.policies.barring import barred_cards
 from klondike_stats.policies.jokers import use_jokers
 from klondike_stats.policies.policy import BuiltIn, Setting
 from klondike_stats.policies.steps import (
+    first_card_up,
     move_whole_run,
     natural_move_from,
     turn_unless_idle,
+    unless_barred,
     worth_a_take_back,
 )
 
@@ -45,7 +48,6 @@ class ClassicMemory(Memory):
     """A shortcut only: until a card moves, none but the awaited waste cards make a rule apply."""
 
     stuck_since: int
-    awaited: int
 
 
 @hot_kernel
@@ -68,7 +70,8 @@ def choose(state: State, settings: ClassicSettings, memory: ClassicMemory, scrat
         if move:
             return move
         promising ^= only(rule)
-    if not state.rules.jokers:
+    memory.awaited = -1
+    if not (state.rules.jokers or state.barring):
         memory.stuck_since = state.kept_moves
         memory.awaited = state.fitting | state.wanted | guests(returnable(state) & state.fitting)
     return turn_unless_idle(state)
@@ -95,11 +98,11 @@ def _follow(state: State, rule: int) -> int:
         return move_whole_run(state)
     if rule == WASTE_TO_COLUMN:
         card = lowest(state.waste_top)
-        return move_of(card, WASTE, lowest(natural_targets(state, card)), 1)
+        return unless_barred(state, move_of(card, WASTE, lowest(natural_targets(state, card)), 1))
     if rule == COLUMN_UP:
-        return column_card_up(state, lowest(columns_holding(state.top, state.wanted)))
+        return first_card_up(state, state.wanted)
     if rule == WASTE_UP:
-        return waste_card_up(state)
+        return unless_barred(state, waste_card_up(state))
     if is_stalled(state):  # the other rules only prepare a move, which some orders never make
         return NO_MOVE
     if rule == TAKE_BACK:
@@ -115,7 +118,7 @@ def _worth_taking_back(state: State) -> int:
 
 @kernel
 def _take_back(state: State) -> int:
-    cards = _worth_taking_back(state)
+    cards = _worth_taking_back(state) & ~barred_cards(state, FOUNDATION, False)
     while cards:
         card = lowest(cards)
         target = lowest(natural_targets(state, card))
@@ -171,6 +174,7 @@ CLASSIC = BuiltIn(
     summary="Collins's rule list. It remembers nothing.",
     version=1,
     pace=200_000,
+    skips=True,
     begin=begin,
     choose=choose,
     new_player=_new_player,

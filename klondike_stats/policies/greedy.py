@@ -38,6 +38,7 @@ from klondike_stats.engine.state import (
 from klondike_stats.engine.stream import scramble
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import whole_number
+from klondike_stats.policies.barring import barred_cards, is_barred, may_turn
 from klondike_stats.policies.jokers import use_jokers
 from klondike_stats.policies.policy import BuiltIn, Setting
 from klondike_stats.policies.steps import deepest, natural_move_from, turn_unless_idle
@@ -56,6 +57,7 @@ class GreedyMemory(Memory):
     goal_slot: int  # of the stock card that it is turning to
     goal_move: int
     steps: int
+    steps_before: int  # the latest choice
     trail: Array[np.uint64] = inline(np.uint64, 2 * _MAX_PATIENCE)
 
 
@@ -65,12 +67,19 @@ def begin(memory: GreedyMemory, scratch: Nothing) -> None:
     _forget_trail(memory)
 
 
+@hot_kernel
+def interrupt(memory: GreedyMemory, refused: bool) -> None:
+    memory.goal_slot = NO_SLOT
+    memory.steps = memory.steps_before if refused else 1
+
+
 @kernel
 def choose(state: State, settings: GreedySettings, memory: GreedyMemory, scratch: Nothing) -> int:
+    memory.steps_before = memory.steps
     if memory.goal_slot != NO_SLOT:
         return _head_for_goal(state, memory)
     unlimited = state.rules.max_recycles == UNLIMITED
-    if unlimited and state.recycles == 0 and state.stock:
+    if unlimited and state.recycles == 0 and state.stock and may_turn(state):
         return turn_stock(state)  # look through the stock first
     move = _best_move(state, settings, memory)
     if move == NO_MOVE and not unlimited:
@@ -108,7 +117,8 @@ def _column_card_up(state: State, memory: GreedyMemory) -> int:
 @kernel
 def _from_stock(state: State, memory: GreedyMemory, reachable: tuple[int, int], up: bool) -> int:
     """Set out for the nearest stock card that goes up, or else onto a column."""
-    slot = nearest_slot(state, reachable, state.wanted if up else state.fitting)
+    cards = (state.wanted if up else state.fitting) & ~barred_cards(state, WASTE, up)
+    slot = nearest_slot(state, reachable, cards)
     if slot == NO_SLOT:
         return NO_MOVE
     card = state.talon[slot]
@@ -143,7 +153,8 @@ def _joker_move(state: State, memory: GreedyMemory, reachable: tuple[int, int]) 
     move = use_jokers(state)
     if move and _step(state, memory, move):
         return move
-    joker_ahead = nearest_slot(state, reachable, JOKERS) != NO_SLOT
+    jokers = JOKERS & ~barred_cards(state, WASTE, False)
+    joker_ahead = nearest_slot(state, reachable, jokers) != NO_SLOT
     return turn_stock(state) if joker_ahead and not state.waste_top & JOKERS else NO_MOVE
 
 
@@ -191,6 +202,8 @@ def _place_anew(state: State, settings: GreedySettings, memory: GreedyMemory, li
 def _step(state: State, memory: GreedyMemory, move: int) -> bool:
     """Add a move to the trail, unless it repeats a position."""
     card, source, target = card_of(move), source_of(move), target_of(move)
+    if is_barred(state, move):
+        return False
     if source == WASTE or _turns_a_card(state, move):
         _forget_trail(memory)
         return True
@@ -242,6 +255,7 @@ GREEDY = BuiltIn(
     pace=40_000,
     begin=begin,
     choose=choose,
+    interrupt=interrupt,
     new_player=_new_player,
     settings={
         "patience": Setting(

@@ -12,6 +12,7 @@ from klondike_stats.engine.cardsets import JOKERS, guests
 from klondike_stats.engine.moves import NO_MOVE, WASTE, move_of
 from klondike_stats.engine.placing import SPACE, spaces
 from klondike_stats.engine.state import State, card_at, columns_holding
+from klondike_stats.policies.barring import barred_cards
 from klondike_stats.policies.steps import deepest, move_from, natural_move_from
 
 
@@ -71,6 +72,8 @@ def _uncover_a_useful_card(state: State) -> int:
 @kernel
 def _play_the_waste(state: State) -> int:
     """Play a joker from the waste; or any card onto a bare joker once none is face down."""
+    if state.waste_top & barred_cards(state, WASTE, False):
+        return NO_MOVE
     if state.waste_top & JOKERS:
         return move_of(lowest(state.waste_top), WASTE, parking_place(state, WASTE), 1)
     if state.waste_top and state.tops & JOKERS and state.cards_face_down == 0:

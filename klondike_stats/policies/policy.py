@@ -4,7 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Generic
+from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
@@ -27,6 +27,14 @@ from klondike_stats.engine.state import State
 from klondike_stats.errors import unknown
 from klondike_stats.game.dealing import rulebook
 from klondike_stats.game.rules import Rules
+from klondike_stats.policies.lists.judging import Judge
+from klondike_stats.policies.lists.rulelist import RuleList
+
+
+class Games(NamedTuple):
+    outcomes: Outcomes
+    lines: Moves
+    notes: Judge | None  # of a rule list
 
 
 class Policy(ABC):
@@ -54,8 +62,15 @@ class Policy(ABC):
         deals: Cards,
         outcomes: Outcomes,
         lines: Moves,
-    ) -> None:
-        """Fill `outcomes`, and `lines` if it has a row for each deal."""
+    ) -> Judge | None:
+        """Fill `outcomes`, and `lines` if it has a row for each deal. A list gives its notes."""
+
+    def warn_under(self, rules: Rules) -> None:  # noqa: B027
+        """Say so if it may be weak under these rules."""
+
+    def rule_list(self, rules: Rules) -> RuleList:
+        """The rules that it goes by, if any."""
+        return RuleList()
 
     def play(
         self,
@@ -66,7 +81,7 @@ class Policy(ABC):
         keep_lines: bool = False,
         origin: State | None = None,
         first_move: int = NO_MOVE,
-    ) -> tuple[Outcomes, Moves]:
+    ) -> Games:
         """Play deals that are numbered from `start`, or go on from `origin` in each."""
         batch = Batch.new(policy_seed=policy_seed, first_number=start, first_move=first_move)
         batch.states[0].rules = rulebook(rules)
@@ -74,8 +89,7 @@ class Policy(ABC):
             batch.origin, batch.takes_over = origin, True
         outcomes = np.zeros(len(deals), Outcome.DTYPE)
         lines = np.zeros((len(deals) if keep_lines else 1, rules.move_cap), np.int32)
-        self.play_into(rules, batch, deals, outcomes, lines)
-        return outcomes, lines
+        return Games(outcomes, lines, self.play_into(rules, batch, deals, outcomes, lines))
 
 
 @dataclass(frozen=True)
@@ -100,12 +114,16 @@ class BuiltIn(Generic[Settings, Remembered, Scratch]):
     new_player: Callable[[Mapping[str, Any], Rules], tuple[Settings, Remembered, Scratch]]
     settings: Mapping[str, Setting] = field(default_factory=dict)
     uses_chance: bool = False
-    # Where its play was changed without a new version, so that all other runs keep their ids.
-    revised: Callable[[Mapping[str, Any], Rules], bool] = lambda settings, rules: False
+    skips: bool = False  # see `game_loop`
+    # For one that plans: drop the plan, since its move was refused or a rule moved instead.
+    interrupt: Callable[[Remembered, bool], None] | None = None
+    own_list: Callable[[Mapping[str, Any], Rules], RuleList] = lambda settings, rules: RuleList()
+    # What a user should be told before it plays under these rules, if anything.
+    caution: Callable[[Mapping[str, Any], Rules], str] = lambda settings, rules: ""
 
     @cached_property
     def play(self) -> GameLoop[Settings, Remembered, Scratch]:
-        return game_loop(self.begin, self.choose)
+        return game_loop(self.begin, self.choose, self.skips)
 
     def checked(self, given: Mapping[str, Any], where: str) -> dict[str, Any]:
         """Every setting, with defaults filled in and bad ones refused."""

@@ -13,6 +13,7 @@ from klondike_stats.engine.moves import FOUNDATION, RECYCLE, WASTE, count_of, so
 from klondike_stats.engine.state import State, run_length
 from klondike_stats.engine.stream import below
 from klondike_stats.game.rules import Rules
+from klondike_stats.policies.barring import is_barred
 from klondike_stats.policies.policy import BuiltIn
 from klondike_stats.policies.steps import turn_unless_idle
 
@@ -31,8 +32,8 @@ def choose(state: State, settings: Nothing, memory: Memory, scratch: RandomScrat
     found = 0
     if _may_progress(state):
         for index in range(list_moves(state, scratch.moves)):
-            scratch.moves[found] = scratch.moves[index]
-            found += _makes_progress(state, scratch.moves[index])
+            move = scratch.moves[found] = scratch.moves[index]
+            found += _makes_progress(state, move) and not is_barred(state, move)
     if found == 0:
         return turn_unless_idle(state)
     return int(scratch.moves[below(memory.stream, found)])

@@ -18,17 +18,19 @@ from klondike_stats.engine.legal import Moves
 from klondike_stats.engine.state import State, States, deal_size
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_MOVE_CAP, MAX_ROLL_OUTS, whole_number
+from klondike_stats.policies.barring import lift_bars
 from klondike_stats.policies.expert.choice import weigh_plans
 from klondike_stats.policies.expert.network import UNIT
 from klondike_stats.policies.expert.plans import (
     STOP,
     adopt,
     drop_plan,
+    interrupt,
     list_plans,
     next_step,
     obvious_move,
 )
-from klondike_stats.policies.expert.player import WEIGHT_SETTINGS, could_shuttle_jokers, new_expert
+from klondike_stats.policies.expert.player import WEIGHT_SETTINGS, new_expert, unfitted
 from klondike_stats.policies.expert.recall import forget
 from klondike_stats.policies.expert.records import ExpertMemory, ExpertScratch, ExpertSettings, Plan
 from klondike_stats.policies.expert.rollout import reward, roll_out
@@ -129,6 +131,7 @@ def _try_each(
     for place in range(_SHORTLIST):
         if live & only(place):
             scratch.states[0] = state
+            lift_bars(scratch.states[0])
             scratch.memory.joker_moves = memory.joker_moves
             adopt(settings.expert, scratch.memory, scratch.shortlist[place])
             if scratch.shortlist[place].kind != STOP:
@@ -190,12 +193,13 @@ def _checked_budget(name: str, value: Any) -> Any:
 SEARCH = BuiltIn(
     name="search",
     summary="Tries expert's plans on reshuffles of the unseen cards. Fair, and slow.",
-    version=1,
+    version=2,
     pace=3,
     uses_chance=True,
-    revised=could_shuttle_jokers,
     begin=begin,
     choose=choose,
+    interrupt=interrupt,
+    caution=unfitted,
     new_player=_new_player,
     settings={
         "budget": Setting(

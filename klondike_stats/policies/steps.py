@@ -3,10 +3,11 @@
 from klondike_stats.compiled import hot_kernel, kernel
 from klondike_stats.engine.bits import lowest, only, without_lowest
 from klondike_stats.engine.cardsets import DECK
-from klondike_stats.engine.legal import turn_stock
+from klondike_stats.engine.legal import column_card_up, turn_stock
 from klondike_stats.engine.moves import DRAW, NO_MOVE, move_of
 from klondike_stats.engine.placing import can_lift, has_free_spaces, natural_targets
 from klondike_stats.engine.state import State, card_at, columns_holding
+from klondike_stats.policies.barring import is_barred
 
 
 @hot_kernel
@@ -24,7 +25,26 @@ def move_from(state: State, source: int, depth: int, targets: int) -> int:
     if targets == 0 or not can_lift(state, source, depth):
         return NO_MOVE
     count = state.height[source] - depth
-    return move_of(card_at(state, source, depth), source, lowest(targets), count)
+    return unless_barred(
+        state, move_of(card_at(state, source, depth), source, lowest(targets), count)
+    )
+
+
+@hot_kernel
+def unless_barred(state: State, move: int) -> int:
+    return NO_MOVE if is_barred(state, move) else move
+
+
+@hot_kernel
+def first_card_up(state: State, cards: int) -> int:
+    """The leftmost of these cards that tops a column and is not barred, to its foundation."""
+    sources = columns_holding(state.top, cards)
+    while sources:
+        move = column_card_up(state, lowest(sources))
+        if not is_barred(state, move):
+            return move
+        sources = without_lowest(sources)
+    return NO_MOVE
 
 
 @hot_kernel

@@ -1,17 +1,19 @@
 """Users' policies: plain Python functions of the fair view and the legal moves."""
 
+import inspect
 import sys
 import traceback
 from abc import abstractmethod
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from contextlib import redirect_stdout
+from functools import partial
 from random import Random
 from typing import Any
 
 from klondike_stats.engine.legal import Moves
 from klondike_stats.engine.loop import Batch, Outcomes
 from klondike_stats.engine.shuffle import Cards
-from klondike_stats.errors import PolicyError, shorten
+from klondike_stats.errors import InputError, PolicyError, shorten, unknown
 from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.given import outcome_of
 from klondike_stats.game.named import Move
@@ -19,6 +21,7 @@ from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 from klondike_stats.game.stepping import SURVEY, as_bytes
 from klondike_stats.game.view import View
+from klondike_stats.policies.builtin import suffix
 from klondike_stats.policies.policy import Policy
 from klondike_stats.policyfiles.fingerprint import fingerprint
 
@@ -30,10 +33,39 @@ class PythonPolicy(Policy):
 
     compiled = False
     pace = 500.0
+    parameters: dict[str, Any]
 
     @abstractmethod
     def function(self) -> PolicyFunction:
         """The function that chooses the moves."""
+
+    def check_arguments(self) -> None:
+        try:
+            signature = inspect.signature(self.function())
+        except ValueError:  # Python cannot tell, as of some functions written in C
+            return
+        names = list(signature.parameters)[2:]
+        try:
+            signature.bind_partial("view", "moves")
+        except TypeError:
+            raise InputError(f"{self.label} must take two arguments: (view, moves).") from None
+        try:
+            signature.bind("view", "moves", **self.parameters)
+        except TypeError:
+            for name in self.parameters.keys() - set(names):
+                raise unknown("parameter", name, names, self.label) from None
+            raise InputError(
+                f"{self.label} must take two arguments, (view, moves), and have a value for any "
+                "other. Give it a default, or add :NAME=VALUE."
+            ) from None
+
+    def told(self) -> dict[str, Any]:
+        """Its parameters, for its identity."""
+        plain = {
+            name: value if isinstance(value, int | float | str) else fingerprint(value)
+            for name, value in self.parameters.items()
+        }
+        return {"parameters": plain} if plain else {}
 
     def warm_up(self) -> None:
         outcome_of(Position.dealt(Rules(), shuffled(Rules(), 0, 0, 1)[0]))
@@ -49,7 +81,9 @@ class PythonPolicy(Policy):
         first_number, policy_seed = int(batch.first_number), int(batch.policy_seed)
         origin = as_bytes(batch.origin) if batch.takes_over else None
         with redirect_stdout(sys.stderr):  # a policy's print() must not end up among the results
-            choose = self.function()
+            choose = (
+                partial(self.function(), **self.parameters) if self.parameters else self.function()
+            )
             for row, deal in enumerate(deals):
                 line, number = lines[min(row, len(lines) - 1)], first_number + row
                 position = (
@@ -66,10 +100,11 @@ class PythonPolicy(Policy):
         self, position: Position, choose: PolicyFunction, rng: Random, number: int
     ) -> tuple[Position, list[int]]:
         memo: dict[Any, Any] = {}
+        advisers: dict[Any, Any] = {}
         played = []
         while (moves := position.moves) and not position.finishes_itself:
             try:
-                move = choose(position.view_for(rng, memo), list(moves))
+                move = choose(position.view_for(rng, memo, advisers), list(moves))
             except (Exception, SystemExit) as error:
                 what = f"raised {type(error).__name__}"
                 raise self._failure(position, number, what, users_traceback(error)) from error
@@ -91,14 +126,17 @@ class PythonPolicy(Policy):
 class LivePolicy(PythonPolicy):
     """A function from a notebook or a script."""
 
-    def __init__(self, function: PolicyFunction) -> None:
-        self._function = function
+    def __init__(self, function: PolicyFunction, parameters: Mapping[str, Any]) -> None:
+        self._function, self.parameters = function, dict(parameters)
         named = getattr(function, "func", function)  # a partial goes by its function's name
-        self.label, self.argument = getattr(named, "__name__", type(named).__name__), ""
+        self.label = getattr(named, "__name__", type(named).__name__) + suffix(parameters)
+        self.argument = ""
         self._fingerprint = fingerprint(function)
+        if parameters:
+            self.check_arguments()
 
     def identity(self, rules: Rules) -> dict[str, Any]:
-        return {"function": self._fingerprint}
+        return {"function": self._fingerprint} | self.told()
 
     def function(self) -> PolicyFunction:
         return self._function

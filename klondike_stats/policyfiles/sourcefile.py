@@ -7,9 +7,9 @@ Workers therefore need no shared disk, and editing a file does not affect a run 
 import ast
 import builtins
 import hashlib
-import inspect
 import linecache
 import sys
+from collections.abc import Mapping
 from contextlib import redirect_stdout
 from functools import lru_cache
 from pathlib import Path
@@ -18,21 +18,23 @@ from typing import Any, cast
 
 from klondike_stats.errors import InputError, unknown
 from klondike_stats.game.rules import Rules
+from klondike_stats.policies.builtin import suffix
 from klondike_stats.policyfiles.function import PolicyFunction, PythonPolicy, users_traceback
 from klondike_stats.textfiles import read_text
 
 
 class FilePolicy(PythonPolicy):
-    def __init__(self, path: Path, name: str) -> None:
-        self._path, self._name = path.absolute(), name
+    def __init__(self, path: Path, name: str, parameters: Mapping[str, Any]) -> None:
+        self._path, self._name, self.parameters = path.absolute(), name, dict(parameters)
         self._sources = tuple(sorted(_with_neighbours(path, {}).items()))
         self._digest = hashlib.sha256(repr(self._sources).encode()).hexdigest()
-        self.label, self.argument = f"{path.name}:{name}", f"{path}:{name}"
+        called = f"{name}{suffix(parameters)}"
+        self.label, self.argument = f"{path.name}:{called}", f"{path}:{called}"
         with redirect_stdout(sys.stderr):
-            self._check_arguments(self.function())
+            self.check_arguments()
 
     def identity(self, rules: Rules) -> dict[str, Any]:
-        return {"source": self._digest, "function": self._name}
+        return {"source": self._digest, "function": self._name} | self.told()
 
     def function(self) -> PolicyFunction:
         module = _loader(self._path.parent, self._sources, self._digest).load(self._path.stem)
@@ -47,12 +49,6 @@ class FilePolicy(PythonPolicy):
                 raise InputError(f"{self._path} has no function. Define `def play(view, moves)`.")
             raise unknown("function", self._name, own, self._path.name)
         return cast(PolicyFunction, function)
-
-    def _check_arguments(self, function: PolicyFunction) -> None:
-        try:
-            inspect.signature(function).bind("view", "moves")
-        except (TypeError, ValueError):
-            raise InputError(f"{self.label} must take two arguments: (view, moves).") from None
 
 
 class _Loader:

@@ -102,10 +102,10 @@ def complete_cells(store: Store, first: Sequence[str] = ()) -> list[Cell]:
 
 
 def _behaviour(run: Run) -> str:
-    """Less the revision, which is the same player under other rules."""
-    player = {
-        key: value for key, value in run.spec.get("behaviour", {}).items() if key != "revision"
-    }
+    """Less what follows from the rules: a built-in's revision, or its own list."""
+    behaviour = run.spec.get("behaviour", {})
+    by_rules = ("revision", "list") if "built_in" in behaviour else ()
+    player = {key: value for key, value in behaviour.items() if key not in by_rules}
     return json.dumps([player, run.spec.get("solver"), run.spec.get("without")])
 
 

@@ -29,6 +29,7 @@ class GamesJob(Job):
         self.seed = whole_number("seed", seed, 0, MAX_SEED)
         self.policy_seed = whole_number("policy_seed", policy_seed, 0, MAX_SEED)
         self.in_threads, self.pace = policy.compiled, policy.pace
+        policy.warn_under(rules)
 
     def spec(self) -> dict[str, Any]:
         return {
@@ -52,7 +53,9 @@ class GamesJob(Job):
             return (
                 f"{what}. To see it, run: klondike-stats replay {self.flags_with()} --deal {deal}"
             )
-        call = f"{self.rules.label!r}, {self.policy.label}, deal={deal}, seed={self.seed}"
+        label = self.policy.label
+        name = label if label.isidentifier() and not self.policy.compiled else "policy"
+        call = f"{self.rules.label!r}, {name}, deal={deal}, seed={self.seed}"
         return f"{what}. To see it, call: ks.replay({call}, policy_seed={self.policy_seed})"
 
     def flags_with(self, *others: "GamesJob") -> str:

@@ -6,7 +6,7 @@ from typing import Any
 from tqdm import tqdm
 
 
-def progress_bar(total: int, unit: str, shown: bool) -> "tqdm[Any]":
+def progress_bar(total: int | None, unit: str, shown: bool) -> "tqdm[Any]":
     in_a_log = not sys.stderr.isatty()
     return tqdm(
         total=total,

@@ -147,7 +147,7 @@ class Solver:
         """The cards and the line of the best game, and the moves of all, which count as nodes."""
         cards, line, nodes = int(self._states[0].cards_home), self._line[:0], 0
         for bot in _HELPERS:
-            outcomes, lines = bot.play(self._rules, deal[None], 0, 0, True, self._states[0])
+            outcomes, lines, _ = bot.play(self._rules, deal[None], 0, 0, True, self._states[0])
             game = outcomes[0]
             if nodes + game["moves_played"] > budget or cards == self._rules.cards_to_win:
                 break

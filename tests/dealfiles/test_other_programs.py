@@ -55,7 +55,7 @@ def test_game_numbers(row, cli):
     assert piles(dealt) == piles(row)
 
 
-@pytest.mark.parametrize("game", ["kpat", "kpat:x", "kpat:-1", "kpatt:1", "windows:99999999999999"])
+@pytest.mark.parametrize("game", ["kpat", "kpat:x", "kpat:-1", "kpatt:1", "kpat:99999999999999"])
 def test_a_bad_game_number_is_refused(game):
     with pytest.raises(ks.InputError):
         ks.deal(game=game)

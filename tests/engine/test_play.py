@@ -84,6 +84,7 @@ def test_an_idle_pass_keeps_the_order(rules, number, rng):
     *_, (game, _) = walk(ks.Rules.parse(rules, passes=None, sight="packet"), number, rng, 30)
 
     def through_the_stock():
+        nonlocal game
         while "draw" in game.moves:
             game = game.after("draw")
         return game.view.waste

@@ -56,7 +56,7 @@ def test_games_end_before_the_cap(name, label):
         0,
         affordable(name, label, 200) if name == "search" else 10_000 if label in PRESETS else 2000,
     )
-    outcomes, _ = resolve_policy(quick(name)).play(rules, deals, 0, 0)
+    outcomes, _, _ = resolve_policy(quick(name)).play(rules, deals, 0, 0)
     assert not (outcomes["end"] == CAP).any()
 
 
@@ -84,7 +84,7 @@ def test_a_game_does_not_depend_on_the_games_before_it(name):
 )
 def test_no_setting_goes_round_in_circles(policy, label):
     rules, count = ks.Rules.parse(label), 30 if "greedy" in policy else 2000
-    outcomes, _ = resolve_policy(policy).play(rules, shuffled(rules, 0, 0, count), 0, 0)
+    outcomes, _, _ = resolve_policy(policy).play(rules, shuffled(rules, 0, 0, count), 0, 0)
     assert outcomes["moves_played"].max() < (rules.move_cap if "greedy" in policy else 1500)
 
 
@@ -96,7 +96,7 @@ def test_no_mix_of_settings_and_rules_meets_the_cap(rules, order, kept, data):
         f"classic:order={'+'.join(order[:kept])}",
         f"expert:goal={goal},{','.join(switches)}",
     ):
-        outcomes, _ = resolve_policy(policy).play(rules, shuffled(rules, 3, 0, 100), 0, 0)
+        outcomes, _, _ = resolve_policy(policy).play(rules, shuffled(rules, 3, 0, 100), 0, 0)
         assert not (outcomes["end"] == CAP).any()
 
 

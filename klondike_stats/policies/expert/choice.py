@@ -4,6 +4,7 @@ from klondike_stats.compiled import hot_kernel, kernel
 from klondike_stats.engine.cardsets import KINGS
 from klondike_stats.engine.moves import RECYCLE, card_of, source_of
 from klondike_stats.engine.state import State, can_recycle, run_length
+from klondike_stats.policies.barring import may_turn
 from klondike_stats.policies.expert.features import describe_plan, describe_position
 from klondike_stats.policies.expert.plans import (
     COLUMN_UP,
@@ -57,14 +58,12 @@ def begin(memory: ExpertMemory, scratch: ExpertScratch) -> None:
 def _start_best_plan(
     state: State, settings: ExpertSettings, memory: ExpertMemory, scratch: ExpertScratch
 ) -> int:
-    best = (
-        weigh_plans(state, settings, scratch)
-        if list_plans(state, settings, memory, scratch) > 1
-        else 0
-    )
+    has_choice = list_plans(state, settings, memory, scratch) > 1
+    best = weigh_plans(state, settings, scratch) if has_choice else 0
     if (
         settings.mistakes & RECYCLE_FIRST
         and can_recycle(state)
+        and may_turn(state)
         and _starts_in_columns(scratch.plans[best])
     ):
         return RECYCLE
@@ -79,8 +78,8 @@ def _starts_in_columns(plan: Plan) -> bool:
 
 @kernel
 def weigh_plans(state: State, settings: ExpertSettings, scratch: ExpertScratch) -> int:
-    """Fill `mind.logits`, and return the first plan with the highest."""
-    weigh_position(settings.weights, describe_position(state, scratch), scratch.totals)
+    """Fill `scratch.logits`, and return the first plan with the highest."""
+    weigh_position(settings.weights, describe_position(state, settings, scratch), scratch.totals)
     best = 0
     for index in range(scratch.count):
         plan = scratch.plans[index]

@@ -10,6 +10,14 @@ from klondike_stats.engine.moves import FOUNDATION, WASTE, card_of, count_of, so
 from klondike_stats.engine.placing import SPACE, accepted, spaces
 from klondike_stats.engine.state import Rulebook, State, card_at, run_length
 from klondike_stats.policies.expert.network import Values
+from klondike_stats.policies.expert.outlook import (
+    Sets,
+    count_to,
+    describe_card,
+    describe_outlook,
+    describe_setting,
+    whereabouts,
+)
 from klondike_stats.policies.expert.plans import (
     NO_INDEX,
     STOP,
@@ -23,11 +31,11 @@ from klondike_stats.policies.expert.recall import (
     reach,
     reach_after_playing,
 )
-from klondike_stats.policies.expert.records import ExpertScratch, Plan
+from klondike_stats.policies.expert.records import ExpertScratch, ExpertSettings, Plan
 
 
 @hot_kernel
-def describe_position(state: State, scratch: ExpertScratch) -> Values:
+def describe_position(state: State, settings: ExpertSettings, scratch: ExpertScratch) -> Values:
     """It also notes where each card is, for `describe_plan`."""
     recall = scratch.recall
     now, later, near = _within_passes(state, reach(recall, state.rules.draw, recall.turned - 1))
@@ -44,9 +52,9 @@ def describe_position(state: State, scratch: ExpertScratch) -> Values:
         min(state.cards_home >> 1 + decks, 10),
         empty * 4 + (state.leads & KINGS != 0) * 2 + (recall.cards & KINGS != 0),
     )
-    return position + _prospects(
-        state.rules, state.tops, state.leads, state.wanted, now, later, near, recall.cards
-    )
+    columns = state.tops, state.leads, state.wanted
+    prospects = _prospects(state.rules, columns, (now, later, near), recall.cards)
+    return position + prospects + describe_setting(state, settings, scratch)
 
 
 @hot_kernel
@@ -73,19 +81,23 @@ def describe_plan(state: State, scratch: ExpertScratch, plan: Plan) -> Values:
         way * 15 + (card_of(plan.move) >> 2),
         way * 7 + min(state.face_down[column], 6),
         _steps_from_home(state, card, 5) * 5 + _steps_from_home(state, host, 4),
-        way * 8 + _whereabouts(scratch, twins(card)),
-        way * 8 + _whereabouts(scratch, card << 4),
+        way * 8 + whereabouts(scratch, twins(card)),
+        way * 8 + whereabouts(scratch, card << 4),
         way * 8
-        + min(_whereabouts(scratch, lower & -lower), _whereabouts(scratch, lower & lower - 1)),
+        + min(whereabouts(scratch, lower & -lower), whereabouts(scratch, lower & lower - 1)),
         way * 8
-        + max(_whereabouts(scratch, lower & -lower), _whereabouts(scratch, lower & lower - 1)),
+        + max(whereabouts(scratch, lower & -lower), whereabouts(scratch, lower & lower - 1)),
         place,
         around,
         _use_of(card_at_index(recall, top), fitting, wanted, hosting),
         _use_of(card_at_index(recall, top - 1), fitting, wanted, hosting),
     )
-    return values + _prospects(
-        state.rules, tops, leads, wanted, now, later, near, recall.cards & ~card
+    columns, reached = (tops, leads, wanted), (now, later, near)
+    return (
+        values
+        + _prospects(state.rules, columns, reached, recall.cards & ~card)
+        + describe_card(state, scratch, card, host, way)
+        + describe_outlook(state, scratch, columns, reached, card, top)
     )
 
 
@@ -121,28 +133,29 @@ def _columns_after(state: State, plan: Plan) -> tuple[int, int, int, int]:
 
 
 @hot_kernel
-def _prospects(
-    rules: Rulebook, tops: int, leads: int, wanted: int, now: int, later: int, near: int, talon: int
-) -> Values:
+def _prospects(rules: Rulebook, columns: Sets, reach: Sets, talon: int) -> Values:
     """What could follow, given the stock cards of this pass, of the next and just off it."""
+    (tops, leads, wanted), (now, later, near) = columns, reach
     fitting, hosting, reached = accepted(rules, tops), hosts(leads), now | later
     after_one = guests(reached & fitting)
     after_two = guests(reached & after_one)
     after_more = after_two | guests(reached & after_two)
     unreached = talon & ~reached
     return (
-        _count(leads & fitting, 2) * 6 + _count(tops & wanted, 2) * 2 + (tops & SPACE != 0),
-        _count(leads & after_one, 2) * 6
-        + _count(leads & after_more, 2) * 2
+        count_to(leads & fitting, 2) * 6 + count_to(tops & wanted, 2) * 2 + (tops & SPACE != 0),
+        count_to(leads & after_one, 2) * 6
+        + count_to(leads & after_more, 2) * 2
         + (tops & (reached & wanted) << 4 & DECK != 0),
-        _count(now & wanted, 2) * 9 + _count(later & wanted, 2) * 3 + _count(unreached & wanted, 2),
-        _count(now & fitting, 2) * 9
-        + _count(later & fitting, 2) * 3
-        + _count(unreached & fitting, 2),
-        _count(reached & hosting, 3) * 6
-        + _count(unreached & hosting & fitting, 2) * 2
+        count_to(now & wanted, 2) * 9
+        + count_to(later & wanted, 2) * 3
+        + count_to(unreached & wanted, 2),
+        count_to(now & fitting, 2) * 9
+        + count_to(later & fitting, 2) * 3
+        + count_to(unreached & fitting, 2),
+        count_to(reached & hosting, 3) * 6
+        + count_to(unreached & hosting & fitting, 2) * 2
         + (near & unreached & (hosting & fitting | wanted) != 0),
-        _count(reached & wanted << 4, 3) * 4 + _count(reached & after_one, 3),
+        count_to(reached & wanted << 4, 3) * 4 + count_to(reached & after_one, 3),
     )
 
 
@@ -161,28 +174,19 @@ def _talon_place(state: State, scratch: ExpertScratch, index: int) -> tuple[int,
     earlier = cards_before(recall, index)
     return (
         place * 4 + on_the_beat * 2 + (index < recall.turned - 1),
-        _count(playable & earlier, 2) * 3 + _count(playable & ~earlier, 2),
+        count_to(playable & earlier, 2) * 3 + count_to(playable & ~earlier, 2),
     )
 
 
 @hot_kernel
 def _note_whereabouts(state: State, scratch: ExpertScratch, now: int, later: int) -> None:
-    """Three card sets, which hold the three bits of each card's `_whereabouts`."""
+    """Three card sets, which hold the three bits of each card's `whereabouts`."""
     talon = scratch.recall.cards
+    scratch.hidden = DECK & ~(state.home | state.face_up | talon)
     built_on = state.face_up & ~state.leads
     scratch.whereabouts[0] = state.home | built_on & state.tops | now | talon & ~later
     scratch.whereabouts[1] = built_on | talon & ~now
     scratch.whereabouts[2] = state.leads | talon
-
-
-@hot_kernel
-def _whereabouts(scratch: ExpertScratch, card: int) -> int:
-    """0 unseen, 1 home, 2 in a run, 3 on top of one, 4 leading one.
-
-    In the talon: 5 reached in this pass, 6 in the next, 7 in neither.
-    """
-    sets = scratch.whereabouts
-    return (sets[0] & card != 0) + (sets[1] & card != 0) * 2 + (sets[2] & card != 0) * 4
 
 
 @hot_kernel
@@ -195,8 +199,3 @@ def _steps_from_home(state: State, card: int, most: int) -> int:
 def _use_of(card: int, fitting: int, wanted: int, hosting: int) -> int:
     uses = (card & fitting != 0) + (card & wanted != 0) * 2 + (card & hosting != 0) * 4
     return uses if card else 8
-
-
-@hot_kernel
-def _count(cards: int, most: int) -> int:
-    return min(size(cards), most)

@@ -1,6 +1,6 @@
 """Fitting `expert`'s weights: practice games give a gradient, and Adam follows it."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from itertools import repeat
 from typing import Any
@@ -10,52 +10,69 @@ from numpy.typing import NDArray
 
 from klondike_stats.game.dealing import new_states, shuffled
 from klondike_stats.game.rules import Rules
-from klondike_stats.policies.expert.network import (
-    FEATURES,
-    FIRST_ROWS,
-    LARGEST_WEIGHT,
-    ROWS,
-    UNIT,
-    WIDTH,
-)
-from klondike_stats.policies.expert.player import Weights, new_expert
+from klondike_stats.policies.expert.network import LARGEST_WEIGHT, ROWS, UNIT, WIDTH
+from klondike_stats.policies.expert.player import told
 from klondike_stats.policies.expert.practice import Notebook, practise
+from klondike_stats.policies.expert.records import ExpertMemory, ExpertScratch
+from klondike_stats.policies.expert.weights import Matrix
 
 # The deals of a step are always split the same way, so the number of jobs changes nothing.
 _SHARES, _DEALS_A_SHARE = 4, 64
 DEALS_A_STEP = _SHARES * _DEALS_A_SHARE
 
-_STEP_SIZE = 0.006 * UNIT
+_STEP_SIZE = 0.003 * UNIT
 _FIRST_SPREAD = 0.04 * UNIT
 _MOMENTUM, _SCALE_MEMORY = 0.9, 0.998
+_SOFTENING = 0.5  # of fitted weights, which would otherwise try too little that is new
+
+# What a setting may be in each share of the deals, if it varies. Common ones come more often.
+VARIED: dict[str, tuple[Any, ...]] = {
+    "draw": (1, 1, 1, 2, 3, 3, 3, 4, 5),
+    "passes": (None, None, None, 1, 2, 2, 3, 3, 4, 6),
+    "sight": (*["packet"] * 5, "top"),
+    "take_backs": (*[True] * 5, False),
+    "spaces": (*["king"] * 4, "any"),
+    "runs": (*["part"] * 5, "whole"),
+    "memory": (*[True] * 6, *[False] * 4, 4, 12),
+    "goal": (*["auto"] * 4, "wins", "dollars"),
+}
 
 
 class Fit:
-    """Weights that start at random and improve with each step."""
+    """Weights that improve with each step."""
 
-    def __init__(self, rules: Rules, goal: str, memory: bool, seed: int) -> None:
+    def __init__(
+        self,
+        rules: Rules,
+        player: dict[str, Any],
+        vary: Collection[str],
+        seed: int,
+        start: Matrix | None = None,
+    ) -> None:
+        self._rules, self._player, self._seed = rules, player, seed
+        self._varied = {name: values for name, values in VARIED.items() if name in vary}
         # RandomState is the generator whose stream NumPy promises to keep.
-        start = np.random.RandomState(seed % 2**32).normal(0, _FIRST_SPREAD, (ROWS, WIDTH))
-        self._weights = start.astype(np.float32)
-        settings = {"goal": goal, "memory": memory, "weights": self.weights()}
-        self._shares = [_Share(rules, seed, settings) for _ in range(_SHARES)]
+        self._random = np.random.RandomState(seed % 2**32)
+        # The two halves start alike and cancel, so lanes that `start` lacks do not disturb it.
+        fresh = np.tile(self._random.normal(0, _FIRST_SPREAD, (ROWS, WIDTH // 2)), 2)
+        if start is not None:
+            fresh = np.where(start.any(axis=0), _SOFTENING * start, fresh)
+        self._weights = fresh.astype(np.float32)
+        self._shares = [_Share() for _ in range(_SHARES)]
 
-    def weights(self) -> Weights:
-        rounded = self._rounded()
-        return {
-            feature: rounded[first : first + count].tolist()
-            for (feature, count), first in zip(FEATURES.items(), FIRST_ROWS, strict=True)
-        }
+    def weights(self) -> Matrix:
+        return np.round(self._weights).astype(np.int16)
 
     def improve(self, steps: int, jobs: int) -> Iterator[None]:
         """Yield after each step. Shaping and the step size fade, so it ends on the true goal."""
         direction, scale = np.zeros_like(self._weights), np.zeros_like(self._weights)
         with ThreadPoolExecutor(min(jobs, _SHARES)) as pool:
             for step in range(steps):
-                left = 1 - step / steps
-                starts = range(step * DEALS_A_STEP, (step + 1) * DEALS_A_STEP, _DEALS_A_SHARE)
-                work = (self._shares, repeat(self._rounded()), starts, repeat(left))
-                gradient = np.sum(list(pool.map(_Share.gradient, *work)), axis=0)
+                left, weights = 1 - step / steps, self.weights()
+                for index, share in enumerate(self._shares):
+                    first = step * DEALS_A_STEP + index * _DEALS_A_SHARE
+                    share.prepare(*self._next_setting(), weights, self._seed, first)
+                gradient = sum(pool.map(_Share.gradient, self._shares, repeat(left)))
                 direction += (1 - _MOMENTUM) * (gradient - direction)
                 scale += (1 - _SCALE_MEMORY) * (gradient * gradient - scale)
                 typical = np.sqrt(scale / (1 - _SCALE_MEMORY ** (step + 1))) + 1e-3
@@ -63,23 +80,26 @@ class Fit:
                 self._weights.clip(-LARGEST_WEIGHT, LARGEST_WEIGHT, out=self._weights)
                 yield
 
-    def _rounded(self) -> NDArray[np.int16]:
-        return np.round(self._weights).astype(np.int16)
+    def _next_setting(self) -> tuple[Rules, dict[str, Any]]:
+        drawn = {name: of[self._random.randint(len(of))] for name, of in self._varied.items()}
+        player = {name: drawn.pop(name, usual) for name, usual in self._player.items()}
+        return Rules.parse(self._rules, **drawn), player
 
 
 class _Share:
-    """One thread's part of each step, with its own states and notebook."""
+    """One thread's part of each step, with its own space to play in."""
 
-    def __init__(self, rules: Rules, seed: int, settings: dict[str, Any]) -> None:
-        self._rules, self._seed, self._player = rules, seed, new_expert(settings, rules)
-        self._states, self._book = new_states(rules), Notebook.new()
+    def __init__(self) -> None:
+        self._space = ExpertMemory.new(), ExpertScratch.new(), Notebook.new()
+
+    def prepare(
+        self, rules: Rules, player: dict[str, Any], weights: Matrix, seed: int, first: int
+    ) -> None:
+        self._states, self._told = new_states(rules), told(player, rules, weights)
+        self._deals = first, shuffled(rules, seed, first, first + _DEALS_A_SHARE)
         self._line = np.zeros(rules.move_cap, np.int32)
 
-    def gradient(
-        self, weights: NDArray[np.int16], start: int, shaping: float
-    ) -> NDArray[np.float32]:
-        self._player[0].weights = weights
-        deals = shuffled(self._rules, self._seed, start, start + _DEALS_A_SHARE)
+    def gradient(self, shaping: float) -> NDArray[np.float32]:
         total = np.zeros((ROWS, WIDTH), np.float32)
-        practise(self._states, *self._player, self._book, start, deals, self._line, shaping, total)
+        practise(self._states, self._told, *self._space, *self._deals, self._line, shaping, total)
         return total

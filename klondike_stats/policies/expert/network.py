@@ -9,7 +9,7 @@ Values: TypeAlias = tuple[int, ...]
 
 KINDS = 10  # of plan
 
-# Names and numbers of values, in the order of the tuples in features.py.
+# Names and numbers of values, in the order of the tuples in features.py and outlook.py.
 _PROSPECTS = {
     "column_moves": 18,
     "runs_freed_by_stock": 18,
@@ -18,7 +18,7 @@ _PROSPECTS = {
     "stock_hosts": 24,
     "stock_cards_soon": 16,
 }
-POSITION_FEATURES = {
+_POSITION = {
     "face_down": 22,
     "talon_size": 13,
     "stock_size": 13,
@@ -26,7 +26,7 @@ POSITION_FEATURES = {
     "cards_home": 11,
     "empty_columns": 12,
 } | {f"{name}_before": values for name, values in _PROSPECTS.items()}
-PLAN_FEATURES = {
+_PLAN = {
     "kind": KINDS * 3,
     "rank": 3 * 15,
     "depth": 3 * 7,
@@ -41,9 +41,38 @@ PLAN_FEATURES = {
     "waste_second": 9,
 } | {f"{name}_after": values for name, values in _PROSPECTS.items()}
 
-WIDTH = 32
+_SETTING = {
+    "draw_and_memory": 15,
+    "passes_and_goal": 15,
+    "house_rules": 16,
+    "buried_columns": 49,
+    "lowest_foundation": 24,
+}
+_OUTLOOK = {
+    "twins_of_both": 73,
+    "run_served": 29,
+    "suit_to_follow": 11,
+    "lead_over_lowest": 24,
+    "hidden_playable": 24,
+    "hidden_playable_soon": 18,
+    "shifted_playable": 27,
+    "shifted_hosts": 27,
+    "stranded": 24,
+    "runs_stranded": 20,
+    "passed_cards": 27,
+    "hosts_this_pass": 9,
+    "deepest_freed": 25,
+}
+POSITION_FEATURES = _POSITION | _SETTING
+PLAN_FEATURES = _PLAN | _OUTLOOK
+
+# A narrow network has these features alone, and half the width. It plays as a part of the whole.
+NARROW_FEATURES = _POSITION | _PLAN
+NARROW_WIDTH = 32
+
+WIDTH = 64
 UNIT = 256  # the logit that makes a plan e times as likely in a practice game
-LARGEST_WEIGHT = 1000  # a row for each of the 30 features still fits 16 bits
+LARGEST_WEIGHT = 1000
 FEATURES = POSITION_FEATURES | PLAN_FEATURES
 ROWS = sum(FEATURES.values())
 FIRST_ROWS = np.array([0, *accumulate(FEATURES.values())][:-1])

@@ -21,9 +21,11 @@ from klondike_stats.engine.state import (
     returnable,
     run_length,
 )
+from klondike_stats.policies.barring import barred_cards, is_barred, may_turn
 from klondike_stats.policies.expert.network import KINDS
 from klondike_stats.policies.expert.recall import reachable_indices, refresh
 from klondike_stats.policies.expert.records import (
+    ALL,
     DOLLARS,
     SCORE,
     ExpertMemory,
@@ -32,7 +34,12 @@ from klondike_stats.policies.expert.records import (
     Plan,
 )
 from klondike_stats.policies.jokers import parking_place, use_jokers
-from klondike_stats.policies.steps import hosts_for_a_column, natural_move_from, worth_a_take_back
+from klondike_stats.policies.steps import (
+    first_card_up,
+    hosts_for_a_column,
+    natural_move_from,
+    worth_a_take_back,
+)
 
 (
     COLUMN_UP,
@@ -56,7 +63,7 @@ _JOKER_MOVES_IN_A_ROW = 2
 @hot_kernel
 def plans_ahead(state: State, settings: ExpertSettings) -> bool:
     """Whether it turns to remembered cards at will. If not, it decides on each draw."""
-    return state.rules.max_recycles == UNLIMITED and settings.remembers
+    return state.rules.max_recycles == UNLIMITED and settings.recalls == ALL
 
 
 @hot_kernel
@@ -69,7 +76,12 @@ def adopt(settings: ExpertSettings, memory: ExpertMemory, plan: Plan) -> None:
 @hot_kernel
 def drop_plan(memory: ExpertMemory) -> None:
     memory.preparation = memory.move = NO_MOVE
-    memory.joker_moves = 0
+    memory.joker_moves = memory.recalled = memory.last_waste = 0
+
+
+@hot_kernel
+def interrupt(memory: ExpertMemory, refused: bool) -> None:
+    memory.preparation = memory.move = NO_MOVE
 
 
 @hot_kernel
@@ -95,12 +107,11 @@ def obvious_move(state: State, settings: ExpertSettings, memory: ExpertMemory) -
         and state.stock
         and plans_ahead(state, settings)
         and settings.goal != SCORE
+        and may_turn(state)
     ):
         return turn_stock(state)
     safe = state.tops & _safe_to_put_up(state)
-    if safe and settings.forces_low_cards:
-        return column_card_up(state, lowest(columns_holding(state.top, safe)))
-    return NO_MOVE
+    return first_card_up(state, safe) if safe and settings.forces_low_cards else NO_MOVE
 
 
 @hot_kernel
@@ -114,8 +125,9 @@ def _safe_to_put_up(state: State) -> int:
 def list_plans(
     state: State, settings: ExpertSettings, memory: ExpertMemory, scratch: ExpertScratch
 ) -> int:
-    """Fill `mind.plans`, and return how many there are."""
-    refresh(scratch.recall, state, settings.remembers)
+    """Fill `scratch.plans`, and return how many there are."""
+    unknown = state.unseen if settings.recalls == ALL else ~_recalled(state, settings, memory)
+    refresh(scratch.recall, state, unknown)
     scratch.count = 0
     if _add_stock_plans(state, settings, scratch):
         return 1
@@ -126,8 +138,34 @@ def list_plans(
         move = use_jokers(state)
         if move:
             _add(scratch, USE_JOKER, NO_MOVE, move, NO_INDEX)
+    if state.barring or is_stalled(state):
+        _drop_hopeless_plans(state, scratch)
     _add_turn_or_stop(state, settings, scratch)
     return scratch.count
+
+
+@kernel
+def _drop_hopeless_plans(state: State, scratch: ExpertScratch) -> None:
+    """Those that a rule list has struck out, or whose preparation it keeps undoing."""
+    listed, scratch.count = scratch.count, 0
+    for index in range(listed):
+        plan = scratch.plans[index]
+        undone = plan.preparation and (is_stalled(state) or is_barred(state, plan.preparation))
+        if not (undone or is_barred(state, plan.move)):
+            scratch.plans[scratch.count] = plan
+            scratch.count += 1
+
+
+@hot_kernel
+def _recalled(state: State, settings: ExpertSettings, memory: ExpertMemory) -> int:
+    """The waste's top slot and the slots last seen before it. The next to come are the oldest."""
+    top = only(highest(state.waste)) if state.waste else 0
+    just_turned = state.waste & ~memory.last_waste & ~state.unseen
+    slots = (memory.recalled | just_turned) & (state.stock | state.waste) & ~top
+    while size(slots) > settings.recalls:
+        slots ^= only(lowest(slots & state.stock or slots))
+    memory.recalled, memory.last_waste = slots | top, state.waste
+    return slots | top
 
 
 @hot_kernel
@@ -143,11 +181,11 @@ def _add_stock_plans(state: State, settings: ExpertSettings, scratch: ExpertScra
     """Add the plans for stock cards. True if the one plan added cannot be bettered."""
     recall = scratch.recall
     this_pass, next_pass = reachable_indices(recall, state.rules.draw)
-    if not plans_ahead(state, settings):
+    if not (plans_ahead(state, settings) and may_turn(state)):
         this_pass, next_pass = only(recall.turned) >> 1, 0
     # In draw 1, playing a card hides no other, so a safe card is as safe as on a column.
     free = state.rules.draw == 1 and settings.goal != SCORE
-    safe = _safe_to_put_up(state) if free else 0
+    safe = _safe_to_put_up(state) & ~barred_cards(state, WASTE, True) if free else 0
     after_take_back = guests(returnable(state) & state.fitting) & ~state.fitting
     cards = recall.cards & (state.wanted | state.fitting | after_take_back | JOKERS)
     while cards:
@@ -233,7 +271,7 @@ def _add_turn_or_stop(state: State, settings: ExpertSettings, scratch: ExpertScr
 
 @hot_kernel
 def _worth_turning(state: State, settings: ExpertSettings, scratch: ExpertScratch) -> bool:
-    if turn_stock(state) == NO_MOVE:
+    if turn_stock(state) == NO_MOVE or not may_turn(state):
         return False
     if plans_ahead(state, settings):
         this_pass, next_pass = reachable_indices(scratch.recall, state.rules.draw)

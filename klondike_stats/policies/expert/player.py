@@ -1,39 +1,30 @@
 """`expert` as a built-in: its settings, and the weights that each rule set gets."""
 
-import tomllib
 from collections.abc import Mapping
-from functools import cache
-from importlib.resources import files
 from typing import Any
 
-import numpy as np
-
+from klondike_stats.engine.state import MAX_STOCK
 from klondike_stats.errors import InputError, unknown
 from klondike_stats.game.rules import Rules
-from klondike_stats.limits import switch
+from klondike_stats.limits import switch, whole_number
 from klondike_stats.policies.expert.choice import LEAVE_LOW_CARDS, MISTAKES, begin, choose
-from klondike_stats.policies.expert.network import FEATURES, LARGEST_WEIGHT, WIDTH
+from klondike_stats.policies.expert.plans import interrupt
 from klondike_stats.policies.expert.records import (
+    ALL,
     GOALS,
     ExpertMemory,
     ExpertScratch,
     ExpertSettings,
 )
+from klondike_stats.policies.expert.weights import (
+    Matrix,
+    as_matrix,
+    checked_weights,
+    is_whole,
+    shipped,
+    shipped_set,
+)
 from klondike_stats.policies.policy import BuiltIn, Setting
-
-Weights = dict[str, list[list[int]]]
-
-
-def shipped_set(rules: Rules, goal: str, memory: bool) -> str:
-    """The name of the shipped weights that are nearest to these rules."""
-    draw = 1 if rules.draw == 1 else 3
-    if goal == "score":
-        return "draw3-score"
-    if rules.passes is not None:
-        return f"vegas{draw}"
-    if not memory:
-        return f"draw{draw}-no-memory"
-    return rules.preset if rules.preset in ("double", "jokers") and draw == 3 else f"draw{draw}"
 
 
 def goal_for(rules: Rules, goal: str) -> str:
@@ -44,31 +35,47 @@ def new_expert(
     settings: Mapping[str, Any], rules: Rules
 ) -> tuple[ExpertSettings, ExpertMemory, ExpertScratch]:
     """Features that the settings give no weights keep the shipped ones."""
-    goal, memory = goal_for(rules, settings["goal"]), settings.get("memory", True)
-    weights = settings["weights"]
-    if weights.keys() != FEATURES.keys():
-        weights = _shipped(shipped_set(rules, goal, memory)) | weights
+    goal, given = goal_for(rules, settings["goal"]), settings["weights"]
+    name, _ = shipped_set(rules, goal, settings.get("memory", True) is True)
+    weights = as_matrix(given, None if is_whole(given) else shipped(name))
+    return told(settings, rules, weights), ExpertMemory.new(), ExpertScratch.new()
+
+
+def told(settings: Mapping[str, Any], rules: Rules, weights: Matrix) -> ExpertSettings:
+    memory = settings.get("memory", True)
     mistakes = sum(settings.get(name, False) << bit for bit, name in enumerate(MISTAKES))
-    told = ExpertSettings.new(
-        weights=np.concatenate([weights[name] for name in FEATURES]),
-        goal=GOALS.index(goal),
-        remembers=memory,
+    return ExpertSettings.new(
+        weights=weights,
+        goal=GOALS.index(goal_for(rules, settings["goal"])),
+        recalls=ALL if memory is True else int(memory),
         mistakes=mistakes,
         forces_low_cards=not mistakes & LEAVE_LOW_CARDS,
         draws_free_jokers=not could_shuttle_jokers(settings, rules),
     )
-    return told, ExpertMemory.new(), ExpertScratch.new()
+
+
+def unfitted(settings: Mapping[str, Any], rules: Rules) -> str:
+    goal, memory = goal_for(rules, settings["goal"]), settings.get("memory", True)
+    if is_whole(settings["weights"]) or shipped_set(rules, goal, memory is True)[1]:
+        return ""
+    command = f"klondike-stats tune --rules {rules} --goal {goal}{'' if memory else ' --no-memory'}"
+    return f"was not fitted for these rules, and may play them weakly. To fit it, run: {command}"
 
 
 def could_shuttle_jokers(settings: Mapping[str, Any], rules: Rules) -> bool:
     """Whether it decides on each draw, for so many passes that a joker could move for ever."""
-    return bool(rules.jokers) and (not settings.get("memory", True) or (rules.passes or 0) > 4)
+    return bool(rules.jokers) and (
+        settings.get("memory", True) is not True or (rules.passes or 0) > 4
+    )
 
 
-@cache
-def _shipped(name: str) -> dict[str, Any]:
-    text = (files(__package__) / "weights" / f"{name}.toml").read_text(encoding="utf-8")
-    return {feature: np.array(rows) for feature, rows in tomllib.loads(text)["weights"].items()}
+def _checked_memory(name: str, memory: Any) -> bool | int:
+    if isinstance(memory, bool):
+        return memory
+    try:
+        return whole_number(name, memory, 0, MAX_STOCK)
+    except InputError as error:
+        raise InputError(f"{str(error).removesuffix('.')}, or true or false.") from None
 
 
 def _checked_goal(name: str, goal: Any) -> str:
@@ -77,48 +84,28 @@ def _checked_goal(name: str, goal: Any) -> str:
     return str(goal)
 
 
-def _checked_weights(name: str, weights: Any) -> Weights:
-    if not isinstance(weights, dict):
-        raise InputError(f"{name} must be a [weights] table in a policy file. `tune` writes one.")
-    for feature, rows in weights.items():
-        if feature not in FEATURES:
-            raise unknown("feature", feature, FEATURES, name)
-        if not _is_grid(rows, FEATURES[feature]):
-            raise InputError(
-                f"`{feature}` of {name} must be {FEATURES[feature]} rows of {WIDTH} whole numbers "
-                f"from -{LARGEST_WEIGHT} to {LARGEST_WEIGHT}. `tune` writes them."
-            )
-    return weights
-
-
-def _is_grid(rows: Any, count: int) -> bool:
-    return (
-        isinstance(rows, list)
-        and len(rows) == count
-        and all(isinstance(row, list) and len(row) == WIDTH for row in rows)
-        and all(type(each) is int and abs(each) <= LARGEST_WEIGHT for row in rows for each in row)
-    )
-
-
 WEIGHT_SETTINGS = {
     "goal": Setting(
         "auto", "wins, dollars or score; auto is dollars with limited passes", _checked_goal
     ),
-    "weights": Setting({}, "weights by feature, in place of the shipped ones", _checked_weights),
+    "weights": Setting({}, "weights by feature, in place of the shipped ones", checked_weights),
 }
 
 EXPERT = BuiltIn(
     name="expert",
     summary="A tuned heuristic without search. It remembers the stock.",
-    version=1,
-    pace=50_000,
-    revised=could_shuttle_jokers,
+    version=2,
+    pace=25_000,
     begin=begin,
     choose=choose,
+    interrupt=interrupt,
+    caution=unfitted,
     new_player=new_expert,
     settings={
         **WEIGHT_SETTINGS,
-        "memory": Setting(True, "whether it remembers the order of the stock", switch),
+        "memory": Setting(
+            True, "true, false, or how many of the last stock cards it recalls", _checked_memory
+        ),
         **{name: Setting(False, f"mistake: {what}", switch) for name, what in MISTAKES.items()},
     },
 )

@@ -10,7 +10,7 @@ import math
 import numpy as np
 from numpy.typing import NDArray
 
-from klondike_stats.compiled import Array, Record, entry_point, hot_kernel, inline, kernel
+from klondike_stats.compiled import Array, Record, entry_point, inline, kernel
 from klondike_stats.engine.finish import all_seen, try_to_finish
 from klondike_stats.engine.legal import Moves
 from klondike_stats.engine.loop import is_over
@@ -24,7 +24,7 @@ from klondike_stats.policies.expert.features import (
     describe_plan,
     describe_position,
 )
-from klondike_stats.policies.expert.network import FEATURES, FIRST_ROWS, UNIT, WIDTH
+from klondike_stats.policies.expert.network import FEATURES, UNIT
 from klondike_stats.policies.expert.plans import (
     adopt,
     list_plans,
@@ -38,7 +38,12 @@ from klondike_stats.policies.expert.records import (
     ExpertSettings,
 )
 from klondike_stats.policies.expert.rollout import reward
-from klondike_stats.policies.expert.weighing import weigh_plan, weigh_position
+from klondike_stats.policies.expert.weighing import (
+    counted_totals,
+    push_rows,
+    weigh_plan,
+    weigh_position,
+)
 
 TRIES = 4  # games a deal
 
@@ -50,6 +55,7 @@ class _Note(Record):
     """A plan that was on offer."""
 
     values: Array[int] = inline(np.uint8, _FEATURES)
+    counted: int
     chance: float = inline(np.float32)
     chosen: float = inline(np.float32)
 
@@ -59,8 +65,6 @@ class Notebook(Record):
     ends: Array[int] = inline(np.int64, TRIES)
     rewards: Array[float] = inline(np.float64, TRIES)
     total: float
-    push: Array[float] = inline(np.float32, WIDTH)
-    totals: Array[int] = inline(np.int16, WIDTH)
     notes: Array[_Note] = inline(_Note, _NOTES + MAX_PLANS)
 
 
@@ -87,7 +91,7 @@ def practise(
             book.ends[game] = book.count
             book.total += reward(states[0], settings.goal, 0.0)
             book.rewards[game] = reward(states[0], settings.goal, shaping)
-        _learn(settings, book, gradient)
+        _learn(book, gradient)
     return book.total / (TRIES * len(deals))
 
 
@@ -109,15 +113,9 @@ def _play(
             return
         move = obvious_move(state, settings, memory)
         if move == NO_MOVE:
-            adopt(
-                settings,
-                memory,
-                scratch.plans[
-                    _pick(state, settings, memory, scratch, book)
-                    if list_plans(state, settings, memory, scratch) > 1
-                    else 0
-                ],
-            )
+            has_choice = list_plans(state, settings, memory, scratch) > 1
+            picked = _pick(state, settings, memory, scratch, book) if has_choice else 0
+            adopt(settings, memory, scratch.plans[picked])
             move = next_step(state, memory)
         if move == NO_MOVE:
             return
@@ -133,15 +131,17 @@ def _pick(
     book: Notebook,
 ) -> int:
     """Pick a plan at random by its logit, and note every plan's features and chance."""
-    position = describe_position(state, scratch)
+    position = describe_position(state, settings, scratch)
     weigh_position(settings.weights, position, scratch.totals)
     most = -(1 << 62)
     for index in range(scratch.count):
         values = describe_plan(state, scratch, scratch.plans[index])
         scratch.logits[index] = weigh_plan(settings.weights, values, scratch.totals)
         most = max(most, scratch.logits[index])
+        note = book.notes[book.count + index]
+        note.counted = counted_totals(settings.weights, values, scratch.totals)
         for feature, value in enumerate(position + values):
-            book.notes[book.count + index].values[feature] = value
+            note.values[feature] = value
     total = 0.0
     for index in range(scratch.count):
         note = book.notes[book.count + index]
@@ -159,7 +159,7 @@ def _pick(
 
 
 @kernel
-def _learn(settings: ExpertSettings, book: Notebook, gradient: NDArray[np.float32]) -> None:
+def _learn(book: Notebook, gradient: NDArray[np.float32]) -> None:
     mean = 0.0
     for game in range(TRIES):
         mean += book.rewards[game] / TRIES
@@ -169,29 +169,6 @@ def _learn(settings: ExpertSettings, book: Notebook, gradient: NDArray[np.float3
         for index in range(first, book.ends[game]):
             note = book.notes[index]
             push = advantage * (note.chosen - note.chance)
-            if abs(push) > 1e-4:
-                _push_logit(settings, book, note, push, gradient)
+            if abs(push) > 3e-4:
+                push_rows(gradient, note.values, note.counted, push)
         first = book.ends[game]
-
-
-@hot_kernel
-def _push_logit(
-    settings: ExpertSettings,
-    book: Notebook,
-    note: _Note,
-    push: float,
-    gradient: NDArray[np.float32],
-) -> None:
-    """A weight changes the logit only while its total is above zero."""
-    for lane in range(WIDTH):
-        book.totals[lane] = 0
-    for feature in range(_FEATURES):
-        row = np.uint64(FIRST_ROWS[feature] + note.values[feature])
-        for lane in range(WIDTH):
-            book.totals[lane] += settings.weights[row, lane]
-    for lane in range(WIDTH):
-        book.push[lane] = (book.totals[lane] > 0) * (push if lane < WIDTH // 2 else -push)
-    for feature in range(_FEATURES):
-        row = np.uint64(FIRST_ROWS[feature] + note.values[feature])
-        for lane in range(WIDTH):
-            gradient[row, lane] += book.push[lane]

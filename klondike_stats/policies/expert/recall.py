@@ -8,7 +8,7 @@ Playing a card moves all later ones into the group below, which is the whole art
 import numpy as np
 
 from klondike_stats.compiled import Array, Record, hot_kernel, inline, kernel
-from klondike_stats.engine.bits import highest, lowest, only, size, without_lowest
+from klondike_stats.engine.bits import lowest, only, size, without_lowest
 from klondike_stats.engine.cards import UNSEEN
 from klondike_stats.engine.cardsets import DECK, JOKERS
 from klondike_stats.engine.state import MAX_STOCK, State
@@ -31,15 +31,15 @@ class Recall(Record):
 
 
 _BLANKS = 2
+_NO_CARD = 62
 
 
 @hot_kernel
-def refresh(recall: Recall, state: State, memory: bool) -> None:
-    """Bring the recall up to date. Without memory, all but the waste's top card are unknown."""
+def refresh(recall: Recall, state: State, unknown: int) -> None:
+    """Bring the recall up to date, with the cards of these slots unseen or forgotten."""
     slots = state.stock | state.waste
-    unseen = state.unseen if memory else ~only(max(highest(state.waste), 0)) | state.stock
-    if slots != recall.as_of_slots or unseen != recall.as_of_unseen:
-        recall.as_of_slots, recall.as_of_unseen = slots, unseen
+    if slots != recall.as_of_slots or unknown != recall.as_of_unseen:
+        recall.as_of_slots, recall.as_of_unseen = slots, unknown
         _index_cards(recall, state)
     recall.turned = size(state.waste)
 
@@ -72,7 +72,7 @@ def _index_cards(recall: Recall, state: State) -> None:
         index, group = index + 1, 0 if group + 1 == draw else group + 1
         slots = without_lowest(slots)
     recall.group[draw] = recall.group[0]
-    recall.card[index + _BLANKS] = 0
+    recall.card[index + _BLANKS], recall.before[index + _BLANKS] = 0, cards
     recall.count, recall.cards, recall.beat = index, cards, beat
 
 
@@ -117,3 +117,15 @@ def reach_after_playing(recall: Recall, draw: int, index: int) -> tuple[int, int
         recall.group[draw - 1] & earlier | recall.group[0] & later | last,
         recall.group[0] & earlier | recall.group[1] & later,
     )
+
+
+@hot_kernel
+def reach_by_shifting(recall: Recall, playable: int, near: int) -> int:
+    """About the cards that playing one or two of these would bring within reach."""
+    indices = only(recall.count)
+    for _ in range(3):
+        indices |= recall.indices[lowest(playable | only(_NO_CARD))]
+        playable = without_lowest(playable)
+    first, second = lowest(indices), lowest(without_lowest(indices) | only(recall.count))
+    beneath = card_at_index(recall, first - 1) | card_at_index(recall, second - 1)
+    return beneath | near & ~cards_before(recall, first) | ~cards_before(recall, second)

@@ -10,13 +10,14 @@ from klondike_stats.policies.expert.recall import Recall
 GOALS = ("wins", "dollars", "score")
 WINS, DOLLARS, SCORE = range(3)
 
+ALL = 64
 MAX_PLANS = 128  # 52 stock cards with 2 plans each is already more than columns can take
 
 
 class ExpertSettings(Record):
     weights: Grid[int] = inline(np.int16, ROWS, WIDTH)
     goal: int
-    remembers: bool  # the order of the stock
+    recalls: int  # how many of the stock cards that it saw last, or ALL
     mistakes: int
     forces_low_cards: bool
     draws_free_jokers: bool  # whether a draw ends a row of joker moves
@@ -24,6 +25,8 @@ class ExpertSettings(Record):
 
 class ExpertMemory(Memory):
     joker_moves: int  # how many of the latest plans were joker moves
+    recalled: int  # talon slots, if it recalls only some
+    last_waste: int
     preparation: int  # these three are what is left of the plan in hand
     slot: int
     move: int
@@ -40,6 +43,7 @@ class Plan(Record):
 class ExpertScratch(Record):
     totals: Array[int] = inline(np.int16, WIDTH)  # the position's share of the hidden layer
     whereabouts: Array[int] = inline(np.int64, 3)
+    hidden: int  # the cards that it cannot place
     count: int
     plans: Array[Plan] = inline(Plan, MAX_PLANS)
     logits: Array[int] = inline(np.int64, MAX_PLANS)

@@ -1,0 +1,98 @@
+"""`expert`'s weights as policy files hold them, and the shipped set that each rule set gets."""
+
+import json
+import tomllib
+from collections.abc import Mapping
+from functools import cache
+from importlib.resources import files
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from klondike_stats.errors import InputError, unknown
+from klondike_stats.game.rules import Rules
+from klondike_stats.policies.expert.network import (
+    FEATURES,
+    FIRST_ROWS,
+    LARGEST_WEIGHT,
+    NARROW_FEATURES,
+    NARROW_WIDTH,
+    ROWS,
+    WIDTH,
+)
+
+Weights = dict[str, list[list[int]]]
+Matrix = NDArray[np.int16]
+
+_PLAY = ("draw", "passes", "spaces", "runs")  # the presets' sets know both sights and take-backs
+_ROWS_OF = {
+    feature: slice(first, first + count)
+    for (feature, count), first in zip(FEATURES.items(), FIRST_ROWS.tolist(), strict=True)
+}
+_NARROW_LANES = np.r_[: NARROW_WIDTH // 2, WIDTH // 2 : (WIDTH + NARROW_WIDTH) // 2]
+
+
+def shipped_set(rules: Rules, goal: str, remembers_all: bool) -> tuple[str, bool]:
+    """The name of the shipped weights for these rules, and whether they were fitted for them."""
+    usual = Rules(rules.preset)
+    on_preset = remembers_all and all(
+        getattr(rules, name) == getattr(usual, name) for name in _PLAY
+    )
+    if goal == "score":
+        return "draw3-score", on_preset and rules.preset == "draw3"
+    if on_preset and goal == ("wins" if rules.passes is None else "dollars"):
+        return rules.preset, True
+    return "general", rules.draw <= 5 and rules.decks == 1 and not rules.jokers
+
+
+@cache
+def shipped(name: str) -> Matrix:
+    text = (files(__package__) / "fitted" / f"{name}.toml").read_text(encoding="utf-8")
+    return as_matrix(tomllib.loads(text)["weights"])
+
+
+def is_whole(weights: Weights) -> bool:
+    """Whether they are a network by themselves, and not changes to a shipped one."""
+    return weights.keys() in (FEATURES.keys(), NARROW_FEATURES.keys())
+
+
+def as_matrix(weights: Weights, others: Matrix | None = None) -> Matrix:
+    """A feature that has no weights keeps its rows of `others`, or counts for nothing."""
+    matrix = np.zeros((ROWS, WIDTH), np.int16) if others is None else others.copy()
+    for feature, rows in weights.items():
+        matrix[_ROWS_OF[feature]] = 0
+        matrix[_ROWS_OF[feature], _NARROW_LANES if len(rows[0]) < WIDTH else slice(None)] = rows
+    return matrix
+
+
+def as_toml(matrix: Matrix) -> str:
+    """A row a line."""
+    lines = ["[weights]"]
+    for feature, rows in _ROWS_OF.items():
+        spelled = [f"  {json.dumps(row, separators=(',', ':'))}," for row in matrix[rows].tolist()]
+        lines += [f"{feature} = [", *spelled, "]"]
+    return "\n".join([*lines, ""])
+
+
+def checked_weights(name: str, weights: Any) -> Weights:
+    if not isinstance(weights, Mapping):
+        raise InputError(f"{name} must be a [weights] table in a policy file. `tune` writes one.")
+    for feature, rows in weights.items():
+        if feature not in FEATURES:
+            raise unknown("feature", feature, FEATURES, name)
+        if not any(_is_grid(rows, FEATURES[feature], width) for width in (WIDTH, NARROW_WIDTH)):
+            raise InputError(
+                f"`{feature}` of {name} must be {FEATURES[feature]} rows of {WIDTH} whole numbers "
+                f"from -{LARGEST_WEIGHT} to {LARGEST_WEIGHT}. `tune` writes them."
+            )
+    return dict(weights)
+
+
+def _is_grid(rows: Any, count: int, width: int) -> bool:
+    return (
+        isinstance(rows, list)
+        and len(rows) == count
+        and all(isinstance(row, list) and len(row) == width for row in rows)
+        and all(type(each) is int and abs(each) <= LARGEST_WEIGHT for row in rows for each in row)
+    )

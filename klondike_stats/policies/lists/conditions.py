@@ -1,0 +1,75 @@
+"""Conditions as text: checked word by word, and never executed."""
+
+import ast
+import re
+from collections.abc import Collection
+
+from klondike_stats.errors import InputError, shorten, unknown
+from klondike_stats.policies.lists.facts import FACTS
+
+NUMBERS = {"false": 0, "true": 1, "ace": 1, "jack": 11, "queen": 12, "king": 13}
+LONGEST, LARGEST = 400, 1_000_000
+
+_JOINS = ("and", "or", "not")
+_TOKEN = re.compile(r"\w+(?:\.\d+)?|[<>=!]=|[-+<>()]|&&|\|\||\S")
+_INSTEAD = {"=": "==", "&": "and", "&&": "and", "|": "or", "||": "or", "!": "not"}
+_INSTEAD |= {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "–": "-", "is": "==", ",": "and"}
+_SIGNS = ("+", "-", "<", "<=", ">", ">=", "==", "!=", "(", ")")
+
+
+def checked(text: object, parameters: Collection[str], is_sum: bool = False) -> str:
+    """A condition, or a sum, in its one standard spelling."""
+    if not isinstance(text, str) or not text.strip():
+        raise InputError(f'{shorten(text)} is no condition. Write one in quotes, as "turns_card".')
+    if len(text) > LONGEST:
+        raise InputError(f"it is longer than {LONGEST} characters. Split it into two rules.")
+    words = [_checked_word(word, parameters) for word in _TOKEN.findall(text.lower())]
+    try:
+        tree = ast.parse(" ".join(words), mode="eval").body
+    except (SyntaxError, MemoryError, RecursionError):
+        raise _garbled(text) from None
+    _check_shape(tree, text, is_sum)
+    return ast.unparse(tree)
+
+
+def _checked_word(word: str, parameters: Collection[str]) -> str:
+    if word in _INSTEAD:
+        raise InputError(f"{shorten(word)} cannot be used. Write '{_INSTEAD[word]}'.")
+    if word.isascii() and word.isdecimal() and int(word) <= LARGEST:
+        return str(int(word))
+    if word[0].isdigit():
+        raise InputError(f"{shorten(word)} cannot be used. Give a whole number to {LARGEST:,}.")
+    if word in (*_SIGNS, *_JOINS, *FACTS, *NUMBERS, *parameters):
+        return word
+    if not word.isidentifier():
+        raise InputError(f"{shorten(word)} cannot be used. The signs are: {' '.join(_SIGNS)}")
+    error = unknown("word", word, (*FACTS, *parameters, *NUMBERS, *_JOINS))
+    remedy = "`klondike-stats policies --facts` lists the facts."
+    raise InputError(f"{str(error).partition('Choose from')[0]}{remedy}")
+
+
+def _check_shape(node: ast.expr, text: str, is_sum: bool) -> None:
+    match node:
+        case ast.Name() | ast.Constant():
+            return
+        case ast.BinOp() | ast.UnaryOp(op=ast.USub() | ast.UAdd()):
+            within_sum = True
+        case ast.BoolOp() | ast.UnaryOp() | ast.Compare():
+            if is_sum:
+                raise InputError(
+                    f"{shorten(ast.unparse(node))} stands where a number should. Only facts, "
+                    "parameters and numbers can be added, compared or ranked by."
+                )
+            within_sum = isinstance(node, ast.Compare)
+        case _:
+            raise _garbled(text)
+    for child in ast.iter_child_nodes(node):
+        if isinstance(child, ast.expr):
+            _check_shape(child, text, within_sum)
+
+
+def _garbled(text: str) -> InputError:
+    return InputError(
+        f"{shorten(text)} cannot be read. Join its parts with `and` or `or`, give each sign a "
+        "word on both sides, and close every bracket."
+    )

@@ -1,0 +1,73 @@
+"""Improving a rule list by hill climbing: its order, its parameters, and which rules it keeps.
+
+Every candidate meets the same deals as the list in hand, a few at first, and drops out once it is
+behind. A change is kept only for a clear gain, and a rule is dropped if that loses nothing.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from klondike_stats.policies.lists.conditions import LARGEST
+from klondike_stats.policies.lists.rulelist import RuleList
+
+Results = NDArray[np.float32]
+Play = Callable[[RuleList, int, int], Results]  # what each deal from a start to a stop is worth
+
+_CLEAR = 2.0  # standard errors
+_HEATS = ((1 / 32, -0.5), (1 / 8, 0.0), (1 / 2, 1.0))  # a share of the deals, and the lead to go on
+_FEWEST_IN_A_HEAT = 2000
+
+
+class Change(NamedTuple):
+    listed: RuleList
+    what: str
+
+
+def improved(listed: RuleList, play: Play, deals: int) -> Iterator[Change | None]:
+    """Each change that is kept, and None for each that is not."""
+    held, tried = play(listed, 0, deals), {listed}
+    while fresh := [change for change in _neighbours(listed) if change.listed not in tried]:
+        for change in fresh:
+            tried.add(change.listed)
+            simpler = len(change.listed.rules) < len(listed.rules)
+            if (results := raced(change.listed, held, play, simpler)) is not None:
+                listed, held = change.listed, results
+                yield change
+                break
+            yield None
+
+
+def raced(rival: RuleList, held: Results, play: Play, simpler: bool = False) -> Results | None:
+    """The rival's results on all the deals, if it is to replace the list that got `held`."""
+    results = np.empty(0, np.float32)
+    heats = [(int(share * len(held)), lead) for share, lead in _HEATS]
+    for stop, needed in [
+        *(heat for heat in heats if heat[0] >= _FEWEST_IN_A_HEAT),
+        (len(held), _CLEAR),
+    ]:
+        results = np.concatenate([results, play(rival, len(results), stop)])
+        gains = (results - held[:stop]).astype(float)
+        lead = gains.sum() / np.sqrt(gains @ gains) if gains.any() else 0.0
+        if lead < min(needed, 0) if simpler else lead <= needed or not gains.any():
+            return None
+    return results
+
+
+def _neighbours(listed: RuleList) -> Iterator[Change]:
+    rules, values = listed.rules, dict(listed.parameters)
+    for name, value in ((name, values[name]) for name in values if name in listed.words()):
+        far = max(2, abs(value) // 2)
+        for other in (value + step for step in (1, -1, far, -far) if abs(value + step) <= LARGEST):
+            changed = tuple((values | {name: other}).items())
+            yield Change(replace(listed, parameters=changed), f"Set {name} to {other}")
+    for index, rule in enumerate(rules):
+        rest = rules[:index] + rules[index + 1 :]
+        if rest:
+            yield Change(replace(listed, rules=rest), f"Dropped: {rule}")
+        for place in sorted(range(len(rules)), key=lambda place: abs(place - index))[1:]:
+            moved = (*rest[:place], rule, *rest[place:])
+            yield Change(replace(listed, rules=moved), f"Moved to place {place + 1}: {rule}")

@@ -1,0 +1,124 @@
+"""Going down a rule list: which move a `play` rule makes, and which an `avoid` rule strikes out."""
+
+import numpy as np
+
+from klondike_stats.compiled import Array, Record, hot_kernel, inline, kernel, switch
+from klondike_stats.engine.bits import lowest, only, without_lowest
+from klondike_stats.engine.legal import MAX_MOVES, Moves
+from klondike_stats.engine.moves import NO_MOVE
+from klondike_stats.engine.state import State
+from klondike_stats.limits import MAX_MOVE_CAP
+from klondike_stats.policies.lists.facts import READERS
+from klondike_stats.policies.lists.kinds import kind_of, kinds_on_offer, list_kinds
+from klondike_stats.policies.lists.program import MOST_RULES, NO, YES, Program, Test
+
+_read = switch(tuple(READERS.values()))
+
+
+class Judge(Record):
+    """The space in which a list decides, and its notes of what each rule did."""
+
+    settled: int  # kinds of move that no `play` rule wants until a card moves or the pass ends
+    offered: int  # how many moves `view.ask` allows, or 0 for all
+    offers: Moves = inline(np.int32, MAX_MOVES)
+    moves: Moves = inline(np.int32, MAX_MOVES)
+    decided: Array[int] = inline(np.int64, MOST_RULES)  # moves, over all games
+    struck_since: Array[int] = inline(np.int64, MOST_RULES)
+    # For each move of the game, a rule's number or 0.
+    made_by: Array[int] = inline(np.int8, MAX_MOVE_CAP)
+    struck_by: Array[int] = inline(np.int8, MAX_MOVE_CAP)
+
+
+@hot_kernel
+def play_by_rule(state: State, program: Program, judge: Judge) -> int:
+    open_kinds = kinds_on_offer(state) & program.played_kinds & ~judge.settled
+    if open_kinds == 0:
+        return NO_MOVE
+    move = _first_rule_to_play(state, program, judge, open_kinds)
+    judge.settled = 0 if judge.offered else program.steady_kinds
+    return move
+
+
+@kernel
+def _first_rule_to_play(state: State, program: Program, judge: Judge, open_kinds: int) -> int:
+    rules, kinds = 0, open_kinds
+    while kinds:
+        rules, kinds = rules | program.rules_for[lowest(kinds)], without_lowest(kinds)
+    rules &= program.plays
+    while rules:
+        rule = lowest(rules)
+        count = list_kinds(state, judge.moves, open_kinds & program.kinds_of[rule])
+        while True:
+            best = _best_match(state, program, judge, rule, count)
+            if best < 0:
+                break
+            move, judge.moves[best] = int(judge.moves[best]), NO_MOVE
+            if not (_doubts(program, judge) and is_struck_out(state, program, judge, move, rule)):
+                judge.decided[rule] += 1
+                judge.made_by[state.moves] = rule + 1
+                return move
+        rules = without_lowest(rules)
+    return NO_MOVE
+
+
+@hot_kernel
+def _doubts(program: Program, judge: Judge) -> bool:
+    return program.avoided_kinds | judge.offered != 0
+
+
+@hot_kernel
+def _best_match(state: State, program: Program, judge: Judge, rule: int, count: int) -> int:
+    best, most = -1, 0
+    for index in range(count):
+        move = judge.moves[index]
+        kind = lowest(kind_of(state, move))
+        if move and _matches(state, program, program.starts[rule, kind], move):
+            if program.ranks[rule, kind] == NO or count == 1:
+                return index
+            value = _total(state, program, program.tests[program.ranks[rule, kind]], move)
+            if best < 0 or value > most:
+                best, most = index, value
+    return best
+
+
+@kernel
+def is_struck_out(state: State, program: Program, judge: Judge, move: int, before: int) -> bool:
+    """Asked only of a move that would otherwise be played, so the rule has decided something."""
+    if judge.offered and not _is_offered(judge, move):
+        return True
+    kind = lowest(kind_of(state, move))
+    rules = program.rules_for[kind] & ~program.plays & only(before) - 1
+    while rules:
+        rule = lowest(rules)
+        if _matches(state, program, program.starts[rule, kind], move):
+            # A move that waits through many draws is one decision.
+            judge.decided[rule] += judge.struck_since[rule] != state.kept_moves + 1
+            judge.struck_since[rule] = state.kept_moves + 1
+            judge.struck_by[state.moves] = rule + 1
+            return True
+        rules = without_lowest(rules)
+    return False
+
+
+@hot_kernel
+def _is_offered(judge: Judge, move: int) -> bool:
+    found = False
+    for index in range(judge.offered):
+        found |= judge.offers[index] == move
+    return found
+
+
+@hot_kernel
+def _matches(state: State, program: Program, place: int, move: int) -> bool:
+    while place > YES:
+        test = program.tests[place]
+        place = test.yes if test.low <= _total(state, program, test, move) <= test.high else test.no
+    return place == YES
+
+
+@kernel
+def _total(state: State, program: Program, test: Test, move: int) -> int:
+    total = test.constant
+    for term in range(test.first_term, test.end_term):
+        total += program.factors[term] * _read(program.facts[term], state, move)
+    return total

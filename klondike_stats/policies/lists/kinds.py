@@ -1,0 +1,89 @@
+"""The kinds of move. A rule is compiled for each, so most moves need no condition worked out."""
+
+from klondike_stats.compiled import hot_kernel
+from klondike_stats.engine.cardsets import KINGS
+from klondike_stats.engine.legal import (
+    Moves,
+    add_moves_across,
+    add_moves_up,
+    add_take_backs,
+    add_waste_placings,
+    takes_whole_run,
+    turn_stock,
+)
+from klondike_stats.engine.moves import DRAW, FOUNDATION, WASTE, count_of, source_of, target_of
+from klondike_stats.engine.placing import placeable
+from klondike_stats.engine.state import State, can_recycle, returnable
+
+KINDS = 11
+(
+    UP_OFF_A_RUN,
+    UP_AND_TURN,
+    UP_AND_EMPTY,
+    SPLIT_A_RUN,
+    ACROSS_AND_TURN,
+    ACROSS_AND_EMPTY,
+    WASTE_UP,
+    WASTE_TO_COLUMN,
+    TAKE_BACK,
+    A_DRAW,
+    A_RECYCLE,
+) = (1 << kind for kind in range(KINDS))
+
+COLUMN_UP = UP_OFF_A_RUN | UP_AND_TURN | UP_AND_EMPTY
+WHOLE_RUN = ACROSS_AND_TURN | ACROSS_AND_EMPTY
+ACROSS = SPLIT_A_RUN | WHOLE_RUN
+FROM_WASTE = WASTE_UP | WASTE_TO_COLUMN
+ALL_KINDS = (1 << KINDS) - 1
+
+
+@hot_kernel
+def kind_of(state: State, move: int) -> int:
+    """As a set of one."""
+    source, up = source_of(move), target_of(move) == FOUNDATION
+    if count_of(move) == 0:
+        return A_DRAW if move == DRAW else A_RECYCLE
+    if source >= WASTE:
+        return TAKE_BACK if source != WASTE else WASTE_UP if up else WASTE_TO_COLUMN
+    leaves = takes_whole_run(state, move) * (1 + (state.face_down[source] == 0))
+    return (UP_OFF_A_RUN if up else SPLIT_A_RUN) << leaves
+
+
+@hot_kernel
+def kinds_on_offer(state: State) -> int:
+    """The kinds of the legal moves, and perhaps some more."""
+    cards = placeable(state)
+    return int(
+        (state.tops & state.wanted != 0) * COLUMN_UP
+        | (_across(state, SPLIT_A_RUN) & cards != 0) * SPLIT_A_RUN
+        | (_across(state, WHOLE_RUN) & cards != 0) * WHOLE_RUN
+        | (state.waste_top & state.wanted != 0) * WASTE_UP
+        | (state.waste_top & cards != 0) * WASTE_TO_COLUMN
+        | (returnable(state) & cards != 0) * TAKE_BACK
+        | (state.stock != 0) * A_DRAW
+        | can_recycle(state) * A_RECYCLE
+    )
+
+
+@hot_kernel
+def list_kinds(state: State, moves: Moves, kinds: int) -> int:
+    """The legal moves of these kinds in their documented order, and perhaps some more."""
+    cards, found = placeable(state), 0
+    if kinds & (COLUMN_UP | WASTE_UP):
+        found = add_moves_up(state, moves, state.wanted)
+    if kinds & ACROSS:
+        found = add_moves_across(state, moves, found, cards & _across(state, kinds))
+    if kinds & WASTE_TO_COLUMN:
+        found = add_waste_placings(state, moves, found, cards)
+    if kinds & TAKE_BACK:
+        found = add_take_backs(state, moves, found, cards)
+    moves[found] = turn_stock(state)
+    return found + int(kinds & (A_DRAW | A_RECYCLE) != 0)
+
+
+@hot_kernel
+def _across(state: State, kinds: int) -> int:
+    """The face-up cards that could head a move of these kinds."""
+    whole = state.leads | KINGS if kinds & WHOLE_RUN else 0
+    within = ~state.leads if state.rules.decks == 1 else -1  # a lead's copy may lie in a run
+    return state.face_up & (whole | (within if kinds & SPLIT_A_RUN else 0))

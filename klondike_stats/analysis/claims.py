@@ -1,10 +1,10 @@
 """The fact-check: what articles claim, and the fixed rule that turns data into each verdict.
 
-A claim holds or fails only if the whole interval says so. If it says neither, or if the answer
-differs between the rule sets or readings that the claim covers, the verdict is `depends`.
+A measurement says true or false only if its whole interval does. A claim's verdict follows from
+what its measurements say.
 """
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
 from typing import NamedTuple
 
@@ -29,7 +29,8 @@ THRESHOLDS = {
     "most": 0.5,
     "memory_explains": 0.5,  # of the gap between no memory and the solver
     "memory_minor": 0.25,
-    "finishes": 0.999,
+    "no_cost": 0.001,  # in win rate
+    "pay": 260,
 }
 
 
@@ -41,6 +42,10 @@ class Measurement(NamedTuple):
     estimate: Estimate
     deals: int
     upper: float | None = None  # where undecided deals make the value a range
+    says: str = ""  # `true`, `false` or `close`; empty if it only stands beside the others
+
+    def saying(self, answer: bool | None) -> "Measurement":
+        return self._replace(says={True: "true", False: "false", None: "close"}[answer])
 
 
 class Finding(NamedTuple):
@@ -49,7 +54,16 @@ class Finding(NamedTuple):
     measurements: list[Measurement]
 
 
-Check = tuple[str, list[Measurement]]
+Check = list[Measurement]
+
+_VERDICTS = {
+    ("true",): "holds",
+    ("false",): "fails",
+    ("close",): "close",
+    ("close", "true"): "holds_in_part",
+    ("close", "false"): "fails_in_part",
+}
+_UNTESTABLE = {"skilled_players": "cannot_be_simulated", "finishes_itself": "by_the_rules"}
 
 
 class _NotMeasuredError(Exception):
@@ -59,7 +73,9 @@ class _NotMeasuredError(Exception):
 def findings(results: Results) -> Iterator[Finding]:
     for claim, check in CLAIMS.items():
         try:
-            yield Finding(claim, *check(results))
+            shown = check(results)
+            said = tuple(sorted({each.says for each in shown} - {""}))
+            yield Finding(claim, _UNTESTABLE.get(claim) or _VERDICTS.get(said, "varies"), shown)
         except _NotMeasuredError:
             yield Finding(claim, "not_measured", [])
 
@@ -117,11 +133,6 @@ def _between(estimate: Estimate, low: float, high: float) -> bool | None:
     )
 
 
-def _verdict(answers: Iterable[bool | None]) -> str:
-    distinct = set(answers)
-    return "holds" if distinct == {True} else "fails" if distinct == {False} else "depends"
-
-
 def _minus(a: Estimate, b: Estimate) -> Estimate:
     return sum_of(a, b.scaled(-1))
 
@@ -140,99 +151,123 @@ def _ratio(a: Estimate, b: Estimate) -> Estimate:
 
 
 def _draw1_winnable(results: Results) -> Check:
-    shown = [
-        _winnable(results, DRAW1),
-        _winnable(results, DRAW3),
-        _played(results, DRAW1, SEARCH),
-    ]
-    return _verdict(
-        [_between(shown[0].estimate, THRESHOLDS["about_low"], THRESHOLDS["about_high"])]
-    ), shown
+    share = _winnable(results, DRAW1)
+    answer = _between(share.estimate, THRESHOLDS["about_low"], THRESHOLDS["about_high"])
+    return [share.saying(answer), _winnable(results, DRAW3), _played(results, DRAW1, SEARCH)]
 
 
 def _one_in_five(results: Results) -> Check:
-    shown = [_unwinnable(results, DRAW1), _unwinnable(results, DRAW3)]
-    return _verdict(
-        [_between(shown[0].estimate, THRESHOLDS["fifth_low"], THRESHOLDS["fifth_high"])]
-    ), shown
+    limits = THRESHOLDS["fifth_low"], THRESHOLDS["fifth_high"]
+    shares = (_unwinnable(results, rules) for rules in PRESETS[:2])
+    return [share.saying(_between(share.estimate, *limits)) for share in shares]
+
+
+def _draw1_easier(results: Results) -> Check:
+    pairs = [[_played(results, rules, bot) for rules in PRESETS[:2]] for bot in (CLASSIC, EXPERT)]
+    pairs.append([_winnable(results, rules) for rules in PRESETS[:2]])
+    return [each for pair in pairs for each in _first_is_more(*pair)]
+
+
+def _first_is_more(first: Measurement, second: Measurement) -> Check:
+    return [first.saying(_above(_minus(first.estimate, second.estimate), 0)), second]
 
 
 def _skilled_players(results: Results) -> Check:
     bots = (RANDOM, CLASSIC, EXPERT, SEARCH)
-    return "cannot_be_simulated", [
-        _played(results, rules, bot) for rules in PRESETS[:2] for bot in bots
-    ]
+    return [_played(results, rules, bot) for rules in PRESETS[:2] for bot in bots]
 
 
 def _draw3_solvable(results: Results) -> Check:
     share = _winnable(results, DRAW3)
-    return _verdict([_above(share.estimate, THRESHOLDS["most"])]), [share]
+    return [share.saying(_above(share.estimate, THRESHOLDS["most"]))]
 
 
 def _strategy_matters(results: Results) -> Check:
     shown = []
     for what, kind, combine in (("skill_gap", "points", _gap), ("skill_ratio", "number", _ratio)):
-        for rules in PRESETS[:2]:
+        leads = []
+        for rules in (DRAW3, DRAW1):
             best, worst = _played(results, rules, SEARCH), _played(results, rules, RANDOM)
-            shown.append(
-                best._replace(what=what, kind=kind, estimate=combine(best.estimate, worst.estimate))
-            )
-    pairs = (shown[:2], shown[2:])
-    return _verdict(_above(_minus(three.estimate, one.estimate), 0) for one, three in pairs), shown
+            lead = combine(best.estimate, worst.estimate)
+            leads.append(best._replace(what=what, kind=kind, estimate=lead))
+        shown += _first_is_more(*leads)
+    return shown
 
 
 def _memory(results: Results) -> Check:
-    shown, answers = [], []
-    for rules in PRESETS[:2]:
-        without, solver = _played(results, rules, NO_MEMORY), _winnable(results, rules)
-        gain = _against_expert(results, rules, NO_MEMORY).estimate.scaled(-1)
-        share = _ratio(gain, _minus(solver.estimate, without.estimate))
-        explained = Measurement("memory_share", rules, EXPERT, "rate", share, solver.deals)
-        shown += [without, _played(results, rules, EXPERT), solver, explained]
-        minor = _above(share, THRESHOLDS["memory_minor"]) is False
-        answers.append(_above(share, THRESHOLDS["memory_explains"]) or (False if minor else None))
-    return _verdict(answers), shown
+    without, solver = _played(results, DRAW1, NO_MEMORY), _winnable(results, DRAW1)
+    gain = _against_expert(results, DRAW1, NO_MEMORY).estimate.scaled(-1)
+    share = _ratio(gain, _minus(solver.estimate, without.estimate))
+    minor = _above(share, THRESHOLDS["memory_minor"]) is False
+    answer = _above(share, THRESHOLDS["memory_explains"]) or (False if minor else None)
+    explained = Measurement("memory_share", DRAW1, EXPERT, "rate", share, solver.deals)
+    return [without, _played(results, DRAW1, EXPERT), solver, explained.saying(answer)]
 
 
 def _take_backs(results: Results) -> Check:
-    rows = [_first(results.of("take_backs", rules, SOLVER)) for rules in PRESETS[:2]]
-    shown = [_bracket("need_take_backs", *each) for each in zip(PRESETS, rows, strict=False)]
-    return _verdict(True if row["only_freer"] else None for row in rows), shown
+    rows = {rules: _first(results.of("take_backs", rules, SOLVER)) for rules in PRESETS[:2]}
+    return [
+        _bracket("need_take_backs", rules, row).saying(bool(row["only_freer"]) or None)
+        for rules, row in rows.items()
+    ]
 
 
 def _mistake(policy: Player, results: Results) -> Check:
-    wins = [_against_expert(results, rules, policy) for rules in PRESETS]
-    dollars = [_against_expert(results, rules, policy, "vegas_ev_diff") for rules in PRESETS[2:]]
-    return _verdict(_above(each.estimate.scaled(-1), 0) for each in wins), wins + dollars
+    """With one pass there is no recycle to make too early."""
+    rule_sets = PRESETS[:3] if policy == WITH_MISTAKE["recycle_first"] else PRESETS
+    shown = []
+    for change in (_against_expert(results, rules, policy) for rules in rule_sets):
+        cost = change.estimate.scaled(-1)
+        nothing = _above(cost, THRESHOLDS["no_cost"]) is False
+        shown.append(change.saying(_above(cost, 0) or (False if nothing else None)))
+    return shown + [_against_expert(results, r, policy, "vegas_ev_diff") for r in rule_sets[2:]]
 
 
 def _mistakes_outweigh(results: Results) -> Check:
-    pairs = [
-        [_against_expert(results, rules, who) for who in (ALL_MISTAKES, SEARCH)]
-        for rules in PRESETS
-    ]
-    answers = (_above(sum_of(lost.estimate, saved.estimate).scaled(-1), 0) for lost, saved in pairs)
-    return _verdict(answers), [each for pair in pairs for each in pair]
+    shown = []
+    for rules in PRESETS:
+        lost, saved = (_against_expert(results, rules, who) for who in (ALL_MISTAKES, SEARCH))
+        shown += [lost.saying(_above(sum_of(lost.estimate, saved.estimate).scaled(-1), 0)), saved]
+    return shown
 
 
 def _two_decks(what: str, results: Results) -> Check:
     pairs = [
         [_played(results, rules, bot, what) for rules in rule_sets]
-        for rule_sets in ((DRAW1, Rules("double", draw=1)), (DRAW3, Rules("double")))
+        for rule_sets in ((Rules("double", draw=1), DRAW1), (Rules("double"), DRAW3))
         for bot in (CLASSIC, EXPERT)
     ]
-    answers = (_above(_minus(two.estimate, one.estimate), 0) for one, two in pairs)
-    return _verdict(answers), [each for pair in pairs for each in pair]
+    return [each for pair in pairs for each in _first_is_more(*pair)]
 
 
 def _finishes_itself(results: Results) -> Check:
-    shown = [_played(results, rules, EXPERT, "won_once_face_up") for rules in PRESETS]
-    return _verdict(_above(each.estimate, THRESHOLDS["finishes"]) for each in shown), shown
+    return [_played(results, rules, EXPERT, "won_once_face_up") for rules in PRESETS]
+
+
+def _vegas_pays(results: Results) -> Check:
+    rules = PRESETS[2]
+    won = _first(results.of("cards", rules, EXPERT), cards=rules.cards_to_win)
+    pay, net = (
+        Measurement(what, rules, EXPERT, "price", Estimate(dollars, None, None), won["games"])
+        for what, dollars in (("pay", won["net"] + rules.stake), ("net", won["net"]))
+    )
+    return [pay.saying(pay.estimate.value == THRESHOLDS["pay"]), net]
+
+
+def _every_move(results: Results) -> Check:
+    shown = []
+    for rules in PRESETS[:2]:
+        row = _first(results.of("idle_moves", rules, CLASSIC))
+        share = Estimate.of(row, "share")
+        found = Measurement("idle_moves", rules, CLASSIC, "rate", share, row["deals"])
+        shown.append(found.saying(False if share.value else None))
+    return shown
 
 
 CLAIMS: dict[str, Callable[[Results], Check]] = {
     "draw1_winnable": _draw1_winnable,
     "one_in_five": _one_in_five,
+    "draw1_easier": _draw1_easier,
     "skilled_players": _skilled_players,
     "draw3_solvable": _draw3_solvable,
     "strategy_matters": _strategy_matters,
@@ -244,4 +279,6 @@ CLAIMS: dict[str, Callable[[Results], Check]] = {
     "two_decks_longer": partial(_two_decks, "mean_moves"),
     "two_decks_odds": partial(_two_decks, "win_rate"),
     "finishes_itself": _finishes_itself,
+    "vegas_pays": _vegas_pays,
+    "every_move": _every_move,
 }

@@ -5,11 +5,19 @@ import polars as pl
 from klondike_stats.analysis.highlights import side_of_zero
 from klondike_stats.analysis.intervals import Estimate, Row
 from klondike_stats.analysis.published import RECORDS, as_estimate, lead_over
-from klondike_stats.analysis.results import CLASSIC, EXPERT, GREEDY, RANDOM, SEARCH, Results
+from klondike_stats.analysis.results import (
+    CHEATSHEET,
+    CLASSIC,
+    EXPERT,
+    GREEDY,
+    RANDOM,
+    SEARCH,
+    Results,
+)
 from klondike_stats.analysis.summary import table_of
 from klondike_stats.runs.identity import SOLVER
 
-RUNGS = [RANDOM, GREEDY, CLASSIC, EXPERT, SEARCH, SOLVER]
+RUNGS = [RANDOM, GREEDY, CLASSIC, CHEATSHEET, EXPERT, SEARCH, SOLVER]
 
 
 def bot_rows(results: Results) -> list[Row]:
@@ -46,7 +54,7 @@ def profit_row(results: Results, row: Row) -> Row:
 
 
 def record_row(results: Results, row: Row) -> Row:
-    """A bot's row beside the published record: in dollars under Vegas, and else in wins."""
+    """A bot's row beside the best published one that we found: in dollars or else in wins."""
     rules = results.identity(row).rules
     published, in_dollars = RECORDS[rules], rules.passes is not None
     ours = Estimate.of(row, "win_rate")

@@ -21,12 +21,23 @@ WINNABLE = {
     Rules("draw1", take_backs=False): Published("Blake, Gent 2026", 0.90204, 0.00093),
     Rules("draw3", take_backs=False): Published("Blake, Gent 2026", 0.81524, 0.00089),
 }
-# The best fair player: its win rate with unlimited passes, and its dollars a game under Vegas.
+# The best fair player that we found: its win rate, or under Vegas its dollars a game.
 RECORDS = {
     Rules("draw1"): Published("lonelybot", 0.689, 0.024),
     Rules("draw3"): Published("lonelybot", 0.4758, 0.0080),
     Rules("vegas3"): Published("Turnbull", -1.64, games=10_000),
     Rules("vegas1"): Published("Turnbull", -2.97, games=10_000),
+}
+PEOPLE = {
+    Rules("draw1"): Published("solitaired.com", 0.330, games=2_900_000),
+    Rules("draw3"): Published("solitaired.com", 0.111, games=1_400_000),
+}
+LINKS = {
+    "blake_gent": "https://arxiv.org/abs/1906.12314",
+    "solitaired": "https://solitaired.com",
+    "collins": "https://github.com/danielrcollins1/SolitaireSolver",
+    "lonelybot": "https://github.com/vuonghy2442/lonelybot",
+    "turnbull": "http://www.billturnbull.com/solitaire/Introduction.html",
 }
 NO_MOVE = {Rules("draw3"): Published("de Ruiter 2012", 0.002500186, 0.0)}
 

@@ -9,9 +9,10 @@ from klondike_stats.analysis.intervals import Row
 from klondike_stats.game.rules import Rules
 from klondike_stats.runs.identity import Identity, Player
 
-RANDOM, GREEDY, CLASSIC, EXPERT, SEARCH = map(
-    Player, ("random", "greedy", "classic", "expert", "search")
+RANDOM, GREEDY, CLASSIC, CHEATSHEET, EXPERT, SEARCH = map(
+    Player, ("random", "greedy", "classic", "cheatsheet", "expert", "search")
 )
+MINDFUL = Player("expert", {"goal": "score"})  # of the recycle penalty
 
 
 @dataclass(frozen=True)

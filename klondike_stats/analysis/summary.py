@@ -14,6 +14,8 @@ from klondike_stats.analysis.tally import (
     recycles,
     tallies,
 )
+from klondike_stats.game.idle import SCORE_SETTINGS
+from klondike_stats.game.rules import Rules
 from klondike_stats.limits import confidence_level
 
 
@@ -82,12 +84,18 @@ def detail_row(tally: Tally, confidence: float) -> Row:
     return row
 
 
+def is_plain_vegas(rules: Rules) -> bool:
+    """Whether it is played for dollars alone, so that no recycle costs anything."""
+    return rules.preset.startswith("vegas") and not rules.overrides.keys() & set(SCORE_SETTINGS)
+
+
 def outcome_rows(tally: Tally, confidence: float) -> Iterable[Row]:
     """Moves, scores and recycles of won games and of lost ones."""
     rules, counts = tally.rules, {}
+    charged = Rules.parse(rules, recycle_penalty=0) if is_plain_vegas(rules) else rules
     for name, as_played in (("stopping", False), ("as_played", True)):
         counts[f"recycles_{name}"] = recycles(as_played), most_recycles(rules)
-        counts[f"penalty_{name}"] = recycle_penalty(rules, as_played), most_penalty(rules)
+        counts[f"penalty_{name}"] = recycle_penalty(charged, as_played), most_penalty(charged)
     for won in (True, False):
         if (part := tally.only(pl.col("won") == won)).deals:
             row = {**tally.identity, "deals": tally.deals, "won": won, "games": part.deals}

@@ -1,14 +1,19 @@
 """From stored runs to every summary table."""
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from typing import Any, Protocol
 
 import polars as pl
 
 from klondike_stats.analysis import vegas
 from klondike_stats.analysis.brackets import bracket_row, effect_row
+from klondike_stats.analysis.contrasts import is_sheet_less_a_rule, sheet_rows, tip_rows
 from klondike_stats.analysis.house_rules import house_pairs, house_rule_rows
+from klondike_stats.analysis.idle_moves import idle_move_rows
 from klondike_stats.analysis.intervals import Estimate, Row
 from klondike_stats.analysis.measuring import tally_of
+from klondike_stats.analysis.parameters import parameter_rows
+from klondike_stats.analysis.recycling import price_rows, recycle_rows, sweep_of
 from klondike_stats.analysis.rivals import budget_rows, opening_rows, pair_rows
 from klondike_stats.analysis.streaks import streak_columns
 from klondike_stats.analysis.summary import detail_row, outcome_rows, table_of
@@ -19,49 +24,86 @@ from klondike_stats.runs.cells import Cell
 _STREAK_GAMES = 100
 
 
-def tabulate(
-    cells: list[Cell], bankroll: float, confidence: float, sections: Collection[str]
-) -> dict[str, pl.DataFrame]:
+class Wishes(Protocol):
+    """What the tables depend on, of a report's layout."""
+
+    @property
+    def sections(self) -> Collection[str]: ...
+    @property
+    def tips(self) -> Sequence[Sequence[Any]]: ...
+    @property
+    def bankroll(self) -> float: ...
+    @property
+    def risk(self) -> float: ...
+    @property
+    def confidence(self) -> float: ...
+
+
+def tabulate(cells: list[Cell], wishes: Wishes) -> dict[str, pl.DataFrame]:
     """Every table that has a row. A run that only serves one of these sections is in no other."""
-    games = [cell for cell in cells if cell.run.kind == "games"]
-    rows = _of_games(games, bankroll, confidence, sections)
-    rows["house_rules"] = house_rule_rows(cells, confidence)
-    solved = [cell for cell in cells if cell.run.kind == "solved"]
-    rows["solved"] = _bracket_rows(solved, confidence)
-    rows["take_backs"] = _take_back_rows(solved, confidence)
+    games, solved, noted = (
+        [cell for cell in cells if cell.run.kind == kind]
+        for kind in ("games", "solved", "recycling")
+    )
+    confidence, sweeps = wishes.confidence, sweeps_among(games)
+    rows = _of_games(_main(games, sweeps, wishes), wishes)
+    sweeps += map(sweep_of, noted)
+    rows |= {
+        "passes": (row for sweep in sweeps for row in sweep_rows(sweep, confidence)),
+        "recycles": (row for cell in noted for row in recycle_rows(cell, confidence)),
+        "prices": (row for cell in noted for row in price_rows(cell, confidence)),
+        "tips": tip_rows(games, wishes.tips, confidence),
+        "sheet": sheet_rows(games, confidence),
+        "idle_moves": idle_move_rows(games * ("fact_check" in wishes.sections), confidence),
+        "house_rules": house_rule_rows(games + solved, confidence),
+        "solved": _bracket_rows(solved, confidence),
+        "take_backs": _take_back_rows(solved, confidence),
+    }
     tables = {name: table_of(each) for name, each in rows.items()}
     return {name: table for name, table in tables.items() if table.height}
 
 
-def _of_games(
-    cells: list[Cell], bankroll: float, confidence: float, sections: Collection[str]
-) -> dict[str, Iterable[Row]]:
-    sweeps = sweeps_among(cells)
+def _main(cells: list[Cell], sweeps: list[list[Cell]], wishes: Wishes) -> list[Cell]:
+    """Those that serve more than one section, with each rule set's together."""
+    tipped = {without if already else following for _, following, without, already in wishes.tips}
     serving = {
         "recycling": [
             cell for sweep in sweeps for cell in sweep if "passes" in cell.rules.overrides
         ],
         "house_rules": [cell for cell, _, _ in house_pairs(cells)],
+        "tips": [cell for cell in cells if cell.run.id in tipped],
+        "cheatsheet": [*filter(is_sheet_less_a_rule, cells)],
     }
-    shown = {cell.run.id for section in sections for cell in serving.get(section, [])}
+    shown = {cell.run.id for section in wishes.sections for cell in serving.get(section, [])}
     main = [cell for cell in cells if cell.run.id not in shown] or cells
     rule_sets = [cell.rules for cell in main]
-    main = sorted(main, key=lambda cell: rule_sets.index(cell.rules))
-    tallies = [tally_of(cell) for cell in main]
+    return sorted(main, key=lambda cell: rule_sets.index(cell.rules))
+
+
+def _of_games(cells: list[Cell], wishes: Wishes) -> dict[str, Iterable[Row]]:
+    confidence, tallies = wishes.confidence, [tally_of(cell) for cell in cells]
     limited = [tally for tally in tallies if tally.rules.passes is not None] or tallies
-    summaries = [detail_row(tally, confidence) for tally in tallies]
-    for row in summaries:
+    summaries = {tally.identity["run"]: detail_row(tally, confidence) for tally in tallies}
+    for row in summaries.values():
         row |= streak_columns(Estimate.of(row, "win_rate"), _STREAK_GAMES)
+    budgets = list(budget_rows(cells, confidence))
+    charted = {row["run_a"] for row in budgets if "ladder" in wishes.sections}
+    gamblers = limited * ("vegas" in wishes.sections)
     return {
-        "games": summaries,
+        "games": summaries.values(),
         "outcomes": (row for tally in tallies for row in outcome_rows(tally, confidence)),
         "cards": (row for tally in limited for row in vegas.card_rows(tally, confidence)),
         "ahead": (row for tally in limited for row in vegas.ahead_rows(tally, confidence)),
-        "ruin": (row for tally in limited for row in vegas.ruin_rows(tally, bankroll, confidence)),
-        "passes": (row for sweep in sweeps for row in sweep_rows(sweep, confidence)),
-        "pairs": pair_rows(main, {row["run"]: row for row in summaries}, confidence),
-        "budgets": budget_rows(main, confidence),
-        "openings": opening_rows(main, confidence),
+        "ruin": (
+            row for tally in limited for row in vegas.ruin_rows(tally, wishes.bankroll, confidence)
+        ),
+        "bankrolls": vegas.bankroll_rows(gamblers, wishes.risk, confidence),
+        "pairs": pair_rows(cells, summaries, confidence),
+        "budgets": budgets,
+        "parameters": parameter_rows(
+            (cell.run.spec, summaries[cell.run.id]) for cell in cells if cell.run.id not in charted
+        ),
+        "openings": opening_rows(cells, confidence),
     }
 
 

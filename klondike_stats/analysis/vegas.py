@@ -5,9 +5,10 @@ chance comes with its slope against the share of each card count.
 """
 
 import math
+from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from functools import partial
-from itertools import pairwise
+from functools import cache, partial
+from itertools import pairwise, product
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -25,6 +26,7 @@ Sloped: TypeAlias = tuple[float, Callable[[], Shares]]
 
 SESSIONS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000)
 HORIZONS = (10, 20, 50, 100, 200, 500, 1000)
+_BANKROLL_HORIZONS = (10, 100, 1000)
 _NEGLIGIBLE = 32  # a chance of e to the minus this
 _ROUNDING = 1e-9  # of dollars and cents in floating point
 
@@ -49,6 +51,32 @@ def ruin_rows(tally: Tally, bankroll: float, confidence: float) -> Iterator[Row]
         estimate = _estimate(chance, tally, confidence)
         row = {**tally.identity, "deals": tally.deals, "bankroll": bankroll, "games": games}
         yield row | estimate.named("chance")
+
+
+def bankroll_rows(tallies: list[Tally], risk: float, confidence: float) -> Iterator[Row]:
+    """For each rule set's best player, the whole dollars that keep the chance of ruin to `risk`."""
+    best = {
+        each.rules: each
+        for each in sorted(tallies, key=lambda t: t.mean(pl.col("cards"), 0.5).value)
+    }
+    for tally, games in product((t for t in tallies if best[t.rules] is t), _BANKROLL_HORIZONS):
+        chance = partial(chance_of_ruin, rules=tally.rules, games=games)
+        shares, most = _counts(tally) / tally.deals, math.ceil((games + 1) * tally.rules.stake)
+        ruin = cache(partial(_ruin_with, chance, shares))
+        needed = _least_for(ruin, risk, most)
+        # The chance is uncertain by about as much at the neighbouring bankrolls.
+        near = _estimate(partial(chance, bankroll=needed), tally, confidence)
+        low, high = (_least_for(ruin, risk + near.value - end, most) for end in near.bounds)
+        row = {**tally.identity, "deals": tally.deals, "risk": risk, "games": games}
+        yield row | Estimate(float(needed), float(low), float(high)).named("bankroll")
+
+
+def _ruin_with(chance: Callable[..., Sloped], shares: Shares, bankroll: int) -> float:
+    return chance(shares, bankroll=bankroll)[0]
+
+
+def _least_for(ruin: Callable[[int], float], risk: float, most: int) -> int:
+    return bisect_left(range(most), True, key=lambda dollars: ruin(dollars) <= risk)
 
 
 def share_in_profit(cards: pl.DataFrame) -> Estimate:

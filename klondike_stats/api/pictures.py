@@ -1,4 +1,4 @@
-"""`picture`: a position as cards, or a review as a chart, in a file."""
+"""`picture`: a position as cards, or a review or a record as a chart, in a file."""
 
 from pathlib import Path
 
@@ -7,6 +7,7 @@ import polars as pl
 from klondike_stats.analysis.intervals import Estimate
 from klondike_stats.analysis.moves import plays_for_dollars
 from klondike_stats.charts.export import picture_of
+from klondike_stats.charts.players import your_record
 from klondike_stats.charts.review import review_odds
 from klondike_stats.charts.style import Style
 from klondike_stats.charts.table import Arrow, picture_bytes
@@ -18,6 +19,7 @@ from klondike_stats.game.named import among
 from klondike_stats.game.position import Position
 from klondike_stats.textfiles import PathLike, picture_format
 from klondike_stats.texts.language import Language, language
+from klondike_stats.texts.players import name_of
 
 
 def picture(
@@ -32,7 +34,7 @@ def picture(
     size: str = "article",
     lang: str = "en",
 ) -> Path:
-    """Draw a position or a deal as cards, or the table of `review` as a chart.
+    """Draw a position or a deal as cards, or the table of `review` or `record` as a chart.
 
     Args:
         subject: What to draw.
@@ -58,16 +60,17 @@ def picture(
         )
     if isinstance(subject, pl.DataFrame):
         if move or odds is not None or reveal:
-            raise InputError("A review's chart has no cards. Leave out move, odds and reveal.")
+            raise InputError("A chart has no cards. Leave out move, odds and reveal.")
         level = subject["confidence"][0] if "confidence" in subject.columns else 0.95
+        is_record = "your_rate" in subject.columns
         drawn = picture_of(
-            review_odds,
+            your_record if is_record else review_odds,
             subject,
             say,
             style,
             [format],
             title=title,
-            command="klondike-stats review",
+            command=f"klondike-stats {'record' if is_record else 'review'}",
             confidence=level,
         )
         data = drawn.files[format]
@@ -106,7 +109,12 @@ def _arrow(
     wins, net = Estimate.of(row, "win_rate"), Estimate.of(row, "vegas_ev")
     dollars = plays_for_dollars(position.rules)
     label = say("picture.nets", value=net) if dollars else say("picture.wins", value=wins)
-    figures = {"wins": wins, "net": net, "count": row["reshuffles"], "policy": row["policy"]}
+    figures = {
+        "wins": wins,
+        "net": net,
+        "count": row["reshuffles"],
+        "policy": name_of(row["policy"], say),
+    }
     note = say(
         "picture.note_dollars" if dollars else "picture.note",
         rules=say.rules(position.rules),

@@ -8,23 +8,27 @@ from klondike_stats.analysis.intervals import Estimate, wilson
 from klondike_stats.analysis.streaks import standing, streak_columns
 from klondike_stats.analysis.summary import table_of
 from klondike_stats.api.playing import USUAL, Out, games_jobs, play
+from klondike_stats.dealfiles.gamelog import read_log
+from klondike_stats.errors import InputError
 from klondike_stats.game.idle import SCORE_SETTINGS, VEGAS_SETTINGS, warn_of_idle_rules
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import DEFAULT_DEALS, MAX_DEALS, confidence_level, whole_number
-from klondike_stats.policyfiles.resolve import PolicyLike
+from klondike_stats.policyfiles.resolve import PolicyLike, resolve_policies
 from klondike_stats.runs.runner import Runner
+from klondike_stats.textfiles import PathLike
 
 LADDER = ("random", "greedy", "classic", "expert")
 _MOST_GAMES = 100_000
 
 
 def record(
-    wins: int,
-    games: int,
+    wins: int | None = None,
+    games: int | None = None,
     rules: Rules | str = "draw3",
     policy: PolicyLike | Iterable[PolicyLike] = LADDER,
     deals: int = DEFAULT_DEALS,
     *,
+    file: PathLike | None = None,
     seed: int = 0,
     confidence: float = 0.95,
     out: Out = USUAL,
@@ -40,6 +44,7 @@ def record(
         rules: A preset with any flags, such as "vegas3 --no-take-backs", or a `Rules`.
         policy: The bots to measure it against.
         deals: How many each bot plays.
+        file: In place of `wins` and `games`, a log of your games as CSV.
         seed: Names the sample of deals.
         confidence: The level of the intervals.
         out: The results folder, or None to store nothing.
@@ -54,24 +59,24 @@ def record(
         >>> ks.record(22, 154, policy="expert", deals=1000)["standing"].to_list()
         ['below']
     """
-    games = whole_number("games", games, 1, _MOST_GAMES)
-    wins, confidence = whole_number("wins", wins, 0, games), confidence_level(confidence)
-    rules = Rules.parse(rules)
+    rules, confidence = Rules.parse(rules), confidence_level(confidence)
+    if (file is None) == (wins is None and games is None):
+        raise InputError("Give either your wins and games, as in `record 22 154`, or --file.")
+    records = {rules: (wins, games)} if file is None else read_log(file, rules)
+    checked = {}
+    for played_under, (won, count) in records.items():
+        count = whole_number("games", count, 1, _MOST_GAMES)
+        checked[played_under] = whole_number("wins", won, 0, count), count
     warn_of_idle_rules(rules, "a win rate", (*SCORE_SETTINGS, *VEGAS_SETTINGS))
-    work = games_jobs(rules, policy, seed, 0)
-    played = play(
-        work,
-        whole_number("deals", deals, 1, MAX_DEALS),
-        out,
-        Runner(jobs, scheduler, chunk_size, progress),
-    )
-    yours = {"your_wins": wins, **wilson(wins, games, confidence).named("your_rate")}
-    rows = []
-    for summary in played.summaries(confidence):
+    players, rows = resolve_policies(policy), []
+    work = [job for each in checked for job in games_jobs(each, players, seed, 0)]
+    runner = Runner(jobs, scheduler, chunk_size, progress)
+    played = play(work, whole_number("deals", deals, 1, MAX_DEALS), out, runner)
+    for job in work:
+        summary, (won, count) = played.summary(job, confidence), checked[job.rules]
         rate = Estimate.of(summary, "win_rate")
-        bot = {name: summary[name] for name in ("rules", "policy", "seed", "deals")}
-        bot |= rate.named("win_rate")
-        rows.append(
-            bot | yours | standing(wins, games, rate, confidence) | streak_columns(rate, games)
-        )
-    return table_of(rows).sort("win_rate", maintain_order=True)
+        row = {name: summary[name] for name in ("rules", "policy", "seed", "deals")}
+        row |= rate.named("win_rate") | {"your_wins": won}
+        row |= wilson(won, count, confidence).named("your_rate")
+        rows.append(row | standing(won, count, rate, confidence) | streak_columns(rate, count))
+    return table_of(rows).sort("rules", "win_rate", maintain_order=True)

@@ -140,13 +140,14 @@ def simulate(
 
 
 def load(
-    folder: PathLike = DEFAULT_OUT, table: Literal["games", "solved", "short"] = "games"
+    folder: PathLike = DEFAULT_OUT,
+    table: Literal["games", "solved", "short", "recycling"] = "games",
 ) -> pl.LazyFrame:
     """Every seeded run in a results folder, each as far as it is complete from deal 0.
 
     Args:
         folder: The results folder.
-        table: `games`, `solved`, or `short` for the solver's short lines.
+        table: `games`, `solved`, `short` for the solver's short lines, or a study's `recycling`.
 
     Returns:
         A LazyFrame with the columns of `simulate`, or with those of `solve` less the cards dealt.

@@ -9,6 +9,8 @@ from typing import Any
 
 import polars as pl
 
+from klondike_stats.analysis.parameters import parameter_rows
+from klondike_stats.analysis.summary import table_of
 from klondike_stats.analysis.tabulate import tabulate
 from klondike_stats.api.playing import Played, warn_of_caps
 from klondike_stats.errors import InputError, unknown
@@ -28,6 +30,9 @@ from klondike_stats.runs.store import Store
 from klondike_stats.studies.studyfile import BUILT_IN, read_study
 from klondike_stats.textfiles import PathLike, portable
 from klondike_stats.texts.language import language
+
+_COMPARED = ["parameters", "comparison"]
+_NUMBERS = ("bankroll", "confidence", "risk")  # of a layout, which change its tables
 
 
 def study(
@@ -118,11 +123,12 @@ def tables(folder: PathLike = DEFAULT_OUT, **layout: Any) -> dict[str, pl.DataFr
 
     Args:
         folder: A results folder, or a report's.
-        layout: `bankroll` and `confidence`, as in a study file.
+        layout: `bankroll`, `risk` and `confidence`, as in a study file.
 
     Returns:
         Those of `games`, `outcomes`, `cards`, `ahead`, `ruin`, `passes`, `pairs`, `budgets`,
-        `openings`, `solved`, `take_backs` and `house_rules` that have rows.
+        `openings`, `solved`, `take_backs`, `house_rules`, `bankrolls`, `recycles`, `prices`,
+        `parameters`, `tips`, `sheet` and `idle_moves` that have rows.
 
     Example:
         >>> games = ks.simulate(deals=100, out="mine")
@@ -136,12 +142,16 @@ def comparison_report(
     played: Played, content: dict[str, pl.DataFrame], confidence: float, folder: Path
 ) -> Path:
     """A page with the leaderboard and the forest plot."""
-    layout, (first, *others) = Layout(sections=["comparison"], confidence=confidence), played.jobs
+    layout, (first, *others) = Layout(sections=_COMPARED, confidence=confidence), played.jobs
     command = f"klondike-stats compare {first.flags_with(*others)} --deals {played.deals}"
     command += _flags(layout, Layout(sections=layout.sections))
     if not all(job.command() for job in played.jobs):
         command = "ks.compare, in Python"
     identities = {job.run: Identity.of(job.rules, job.spec()) for job in played.jobs}
+    games = content["games"].drop("rule_use", strict=False)
+    specs = {job.run: job.spec() for job in played.jobs}
+    ranges = table_of(parameter_rows((specs[row["run"]], row) for row in games.rows(named=True)))
+    content = content | {"games": games} | ({"parameters": ranges} if ranges.height else {})
     summary = Summary(content, identities, layout, command, round(played.seconds() / 60), {})
     return write_report(summary, language("en"), folder)
 
@@ -153,7 +163,7 @@ def _is_report(folder: Path) -> bool:
 def _summary_of(folder: Path, layout: dict[str, Any]) -> Summary:
     if _is_report(folder):
         summary = Summary.read(folder)
-        for key in layout.keys() & {"bankroll", "confidence"}:
+        for key in layout.keys() & set(_NUMBERS):
             if layout[key] not in (None, getattr(summary.layout, key)):
                 raise InputError(
                     f"Another {key} needs the games. Give the results folder, not its report."
@@ -180,14 +190,14 @@ def _summary_of(folder: Path, layout: dict[str, Any]) -> Summary:
 def _widened(earlier: Summary, cells: list[Cell]) -> Layout:
     """The folder's report stays whole, with the sections that show the runs added since."""
     added = {cell.run.kind for cell in cells if cell.run.id not in earlier.runs}
-    showing = [("games", "win_rates"), ("solved", "winnability")]
+    showing = [("games", "win_rates"), ("solved", "winnability"), ("recycling", "recycling")]
     sections = [*earlier.layout.sections, *(section for kind, section in showing if kind in added)]
     return replace(earlier.layout, sections=list(dict.fromkeys(sections)))
 
 
 def _flags(layout: Layout, usual: Layout) -> str:
     """The flags that make the figures of one layout out of another's."""
-    numbers = {name: getattr(layout, name) for name in ("bankroll", "confidence")}
+    numbers = {name: getattr(layout, name) for name in _NUMBERS}
     flags = [flag(name, value) for name, value in numbers.items() if value != getattr(usual, name)]
     if list(layout.sections) != list(usual.sections):
         flags += [flag("section", name) for name in layout.sections]
@@ -222,7 +232,7 @@ def _summarized(
     cells: list[Cell], layout: Layout, command: str, played: Sequence[GamesJob] = ()
 ) -> Summary:
     jobs = {job.run: job for job in played}
-    content = tabulate(cells, layout.bankroll, layout.confidence, layout.sections)
+    content = tabulate(cells, layout)
     identities = {cell.run.id: cell.run.identity for cell in cells}
     for row in content["games"].iter_rows(named=True) if "games" in content else ():
         if row["capped"]:

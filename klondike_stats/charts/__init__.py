@@ -1,5 +1,7 @@
 """The charts. Each takes a table and an `ax`, draws on it, and returns it."""
 
+from klondike_stats.charts.advice import rule_worth, tips
+from klondike_stats.charts.answers import odds_of_winning, vegas_conditions
 from klondike_stats.charts.pen import Chart
 from klondike_stats.charts.players import (
     cards_home,
@@ -7,15 +9,19 @@ from klondike_stats.charts.players import (
     game_length,
     house_rules,
     openings,
+    parameter_range,
     search_budget,
     vegas_value,
     win_rates,
     winnable_share,
+    your_record,
 )
 from klondike_stats.charts.recycling import (
     passes_vegas,
     passes_win_rate,
     recycle_payoff,
+    recycle_prices,
+    recycle_worth,
     recycling_cost,
     score_by_limit,
 )
@@ -34,17 +40,25 @@ __all__ = [
     "forest",
     "game_length",
     "house_rules",
+    "odds_of_winning",
     "openings",
+    "parameter_range",
     "passes_vegas",
     "passes_win_rate",
     "recycle_payoff",
+    "recycle_prices",
+    "recycle_worth",
     "recycling_cost",
     "review_odds",
+    "rule_worth",
     "score_by_limit",
     "search_budget",
+    "tips",
+    "vegas_conditions",
     "vegas_value",
     "win_rates",
     "winnable_share",
+    "your_record",
 ]
 
 CHARTS = {value.name: value for value in list(globals().values()) if isinstance(value, Chart)}

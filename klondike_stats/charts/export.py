@@ -20,6 +20,7 @@ from klondike_stats.charts.pen import Chart, Pen
 from klondike_stats.charts.style import SIZES, Size, Style
 from klondike_stats.game.rules import Rules
 from klondike_stats.texts.language import Language
+from klondike_stats.texts.players import name_of
 
 # No dates, versions or random ids, so that the same data gives the same bytes.
 METADATA: dict[str, dict[str, Any]] = {
@@ -87,7 +88,7 @@ def picture_of(
         _frame(figure, pen, title, subtitle, say("page.footer", command=command))
         files = {kind: file_of(figure, kind, SIZES[style.size].dpi) for kind in formats}
     alt = say("page.alt", title=title, readings="; ".join(pen.readings))
-    return Picture(title, f"{title}. {subtitle}", alt, files)
+    return Picture(title, subtitle, alt, files)
 
 
 @contextmanager
@@ -107,7 +108,7 @@ def file_of(figure: Figure, format: str, dpi: int) -> bytes:
 def _without_alpha(png: io.BytesIO, dpi: int) -> bytes:
     """The same picture in a smaller file. The paper is opaque anyway."""
     smaller = io.BytesIO()
-    Image.open(png).convert("RGB").save(smaller, "png", dpi=(dpi, dpi), optimize=True)
+    Image.open(png).convert("RGB").save(smaller, "png", dpi=(dpi, dpi))
     return smaller.getvalue()
 
 
@@ -118,10 +119,10 @@ def _subtitle(chart: Chart, table: pl.DataFrame, say: Language, confidence: floa
     parts = [say(f"chart.{chart.name}.measure", confidence=confidence)]
     if len(labels) == 1:
         parts.append(say.rules(labels[0]) + ".")
-    if len(policies) == 1 and policies[0] != "solver":
-        parts.append(say("page.played_by", policy=policies[0]))
+    if len(policies) == 1 and policies[0] != "solver" and chart.name != "vegas_conditions":
+        parts.append(say("page.played_by", policy=name_of(policies[0], say)))
     solver = chart.name == "winnable_share" or "solver" in policies
-    if chart.name != "winnable_share":
+    if chart.name not in ("winnable_share", "vegas_conditions"):
         sights = {Rules.parse(label).sight for label in labels}
         parts.append(say(f"page.knows_{sights.pop() if len(sights) == 1 else 'either'}"))
     parts += [say("page.knows_all")] * solver

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from itertools import groupby
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -18,6 +18,7 @@ class Bar(NamedTuple):
     estimate: Estimate
     color: str
     upper: float | None = None  # a bracket's other end: the deals between are undecided
+    cited: bool = False  # from elsewhere, and so drawn hollow
 
 
 class Line(NamedTuple):
@@ -27,8 +28,15 @@ class Line(NamedTuple):
     color: str
 
 
-def draw_bars(pen: Pen, bars: Sequence[Bar], kind: str, dots: bool = False, zero: str = "") -> None:
-    """Rows from zero under their groups' headings. `zero` labels the line at zero."""
+def draw_bars(
+    pen: Pen,
+    bars: Sequence[Bar],
+    kind: str,
+    dots: bool = False,
+    zero: str = "",
+    sides: tuple[str, str] | None = None,
+) -> None:
+    """Rows from zero under their groups' headings. `zero` or `sides` labels the line at zero."""
     ends = [0.0, *(end for bar in bars for end in bar.estimate if end is not None)]
     span = max(ends) - min(ends) or 0.01
     room = (0.5 if pen.narrow else 0.22) * span  # for the figure at the end of each row
@@ -51,9 +59,12 @@ def draw_bars(pen: Pen, bars: Sequence[Bar], kind: str, dots: bool = False, zero
     if zero:
         pen.write(zero, (0, depth + 0.4), (4, 0), color=pen.theme.faint)
         depth += 0.9
+    if sides:
+        pen.ax.set_xlabel(f"← {sides[0]}    {sides[1]} →", **pen.lettering(color=pen.theme.faint))
+        depth += 0.2
     pen.ticks("y", places, labels, color=pen.theme.ink)
     pen.ax.set_ylim(depth, 0)
-    pen.rows = depth
+    pen.rows = depth + bool(sides)
 
 
 def _draw_row(pen: Pen, bar: Bar, place: float, kind: str, dot: bool) -> None:
@@ -62,22 +73,28 @@ def _draw_row(pen: Pen, bar: Bar, place: float, kind: str, dot: bool) -> None:
         pen.ax.plot(value, place, "o", color=bar.color, markersize=pen.font * 0.7, zorder=3)
     else:
         proved = min(0, bar.upper) if bar.upper is not None and value < 0 else value
-        pen.ax.barh(place, proved, 0.72, color=bar.color)
+        hollow = {"facecolor": pen.theme.paper, "linewidth": 1.2} if bar.cited else {"linewidth": 0}
+        look: dict[str, Any] = {"facecolor": bar.color, "edgecolor": bar.color} | hollow
+        pen.ax.barh(place, proved, 0.72, **look)
     if bar.upper is not None and bar.upper > value:
         band = {"color": pen.theme.grid, "edgecolor": pen.theme.faint, "hatch": "////"}
         pen.ax.barh(place, bar.upper - value, 0.72, left=value, linewidth=0, **band)  # type: ignore[arg-type]
     if low is not None and high is not None:
         pen.ax.plot([low, high], [place, place], color=pen.theme.ink, linewidth=1.1, zorder=4)
     figure = pen.say.bracket(bar.estimate, bar.upper, kind, interval=False)
+    if low is None and bar.cited:
+        figure = pen.say.amount(value, kind, 1)
     pen.write(figure, (max(0, value, high or 0), place), (6, 0))
     name = ", ".join(filter(None, (bar.group, bar.label)))
     pen.readings.append(f"{name}: {figure}")
 
 
-def draw_lines(pen: Pen, lines: Sequence[Line], kind: str, along: str) -> None:
+def draw_lines(
+    pen: Pen, lines: Sequence[Line], kind: str, along: str, from_zero: bool = True
+) -> None:
     """Lines with their intervals as bands, each labelled at its right end."""
     ends = [end for line in lines for each in line.estimates for end in each if end is not None]
-    low, high = min(0.0, *ends), max(0.0, *ends)
+    low, high = min(ends + [0.0] * from_zero), max(ends + [0.0] * from_zero)
     margin = (high - low) * 0.05 or 0.01
     low, high = low - margin * bool(low), high + margin
     pen.value_axis("y", low, high, kind)

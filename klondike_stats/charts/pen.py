@@ -1,7 +1,7 @@
 """What every chart draws with, and the decorator that makes a public chart of a drawing."""
 
 import textwrap
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -13,6 +13,7 @@ from klondike_stats.analysis.summary import summarize
 from klondike_stats.charts.style import SIZES, THEMES, Style
 from klondike_stats.errors import InputError
 from klondike_stats.texts.language import Language, language
+from klondike_stats.texts.players import Name, name_of
 
 
 @dataclass
@@ -32,6 +33,9 @@ class Pen:
         self.ax.spines[:].set_visible(False)
         self.ax.tick_params(length=0, labelsize=self.font, labelcolor=self.theme.faint)
         self.ax.set_axisbelow(True)
+
+    def who(self, policy: str) -> Name:
+        return name_of(policy, self.say)
 
     def lettering(self, **changes: Any) -> dict[str, Any]:
         """Text settings. Two dollar signs must not start a formula."""
@@ -95,12 +99,13 @@ class Chart:
         lang: str = "en",
         style: Style | None = None,
         title: str | None = None,
+        names: Mapping[str, str] | None = None,
     ) -> Axes:
         if ax is None:
             from matplotlib import pyplot
 
             ax = pyplot.subplots(layout="constrained")[1]
-        pen = Pen(ax, language(lang), style or Style())
+        pen = Pen(ax, language(lang).naming(names or {}), style or Style())
         finding = self.draw_checked(table, pen)
         heading = textwrap.fill(finding, 50) if title is None else title
         ax.set_title(heading, loc="left", **pen.lettering(fontweight="bold"))
@@ -108,12 +113,18 @@ class Chart:
 
     def draw_checked(self, table: pl.DataFrame | pl.LazyFrame, pen: Pen) -> str:
         try:
-            return self.draw(as_summary(table), pen)
+            rows = as_summary(table)
+            pen.style = pen.style.among(policies_in(rows))
+            return self.draw(rows, pen)
         except (KeyError, pl.exceptions.ColumnNotFoundError) as error:
             raise InputError(
                 f"This is not the table that the chart {self.name} draws: a column is missing "
                 f"({str(error).splitlines()[0]}). docs/charts.md says which it takes."
             ) from error
+
+
+def policies_in(table: pl.DataFrame) -> list[str]:
+    return [name for column in ("policy", "a") for name in table.get_column(column, default=[])]
 
 
 def as_summary(table: pl.DataFrame | pl.LazyFrame) -> pl.DataFrame:

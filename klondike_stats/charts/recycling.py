@@ -9,8 +9,11 @@ from klondike_stats.analysis.highlights import (
     recycles_that,
 )
 from klondike_stats.analysis.intervals import Estimate, Row
+from klondike_stats.analysis.recycling import last_that_pays
+from klondike_stats.analysis.results import MINDFUL
 from klondike_stats.charts.marks import Bar, Line, draw_bars, draw_lines
 from klondike_stats.charts.pen import Pen, chart
+from klondike_stats.policies.builtin import spelled_out
 from klondike_stats.texts.language import Language
 
 
@@ -23,11 +26,63 @@ def recycling_cost(table: pl.DataFrame, pen: Pen) -> str:
         for reading in ("as_played",) if row["won"] else ("as_played", "stopping"):
             label = pen.say("word.won_games" if row["won"] else f"word.lost_{reading}")
             color = pen.style.color(row["policy"]) if reading == "as_played" else pen.theme.faint
-            bars.append(Bar(row["policy"], label, Estimate.of(row, f"penalty_{reading}"), color))
+            paid = Estimate.of(row, f"penalty_{reading}")
+            bars.append(Bar(pen.who(row["policy"]).label, label, paid, color))
     draw_bars(pen, bars, "number")
-    most = max(bars, key=lambda bar: bar.estimate.value)
-    who = f"{most.group}, {most.label}"
-    return pen.say("chart.recycling_cost.title", who=who, value=most.estimate)
+    mindful = table.filter(policy=spelled_out("expert", MINDFUL.settings))
+    own = mindful if mindful.height else table.filter(policy=table["policy"][0])
+    paid_by = {row["won"]: Estimate.of(row, "penalty_as_played") for row in own.rows(named=True)}
+    return pen.say(
+        "chart.recycling_cost.title" + "_one" * (len(paid_by) == 1),
+        who=pen.who(own["policy"][0]),
+        value=paid_by.get(True) or paid_by[False],
+        lost=paid_by.get(False),
+    )
+
+
+@chart("recycle", "games", "net")
+def recycle_worth(table: pl.DataFrame, pen: Pen) -> str:
+    """What playing on nets from each recycle, in the games that make it."""
+    runs = table.partition_by("run", maintain_order=True)
+    lines = [
+        Line(
+            pen.who(run["policy"][0]).label,
+            run["recycle"].to_list(),
+            [Estimate.of(row, "net") for row in run.iter_rows(named=True)],
+            pen.style.color(run["policy"][0]),
+        )
+        for run in runs
+    ]
+    numbers = sorted(set(table["recycle"]))
+    pen.ticks("x", numbers, [str(number) for number in numbers])
+    draw_lines(pen, lines, "number", pen.say("chart.recycle_worth.along"))
+    pen.write(pen.say("word.break_even"), (numbers[0], 0), (0, 7), color=pen.theme.faint)
+    paying, after = min(map(last_that_pays, runs))
+    key = "title_losing" if after == "loses" else "title" if paying else "title_none"
+    return pen.say(f"chart.recycle_worth.{key}", last=paying, first=paying + 1)
+
+
+@chart("free_recycles", "paid")
+def recycle_prices(table: pl.DataFrame, pen: Pen) -> str:
+    """What the same games pay with and without free recycles."""
+    bars = [
+        Bar(
+            pen.who(row["policy"]).label,
+            pen.say("word.some_free" if row["free_recycles"] else "word.none_free", **row),
+            Estimate.of(row, "paid"),
+            pen.style.color(row["policy"]),
+        )
+        for row in table.iter_rows(named=True)
+    ]
+    draw_bars(pen, bars, "number")
+    dear, *_, cheap = table.filter(run=table["run"][0]).rows(named=True)
+    return pen.say(
+        "chart.recycle_prices.title",
+        who=pen.who(dear["policy"]),
+        free=cheap["free_recycles"],
+        first=Estimate.of(dear, "paid"),
+        last=Estimate.of(cheap, "paid"),
+    )
 
 
 @chart("passes", "win_rate")
@@ -103,7 +158,9 @@ def _by_passes(table: pl.DataFrame, pen: Pen, measure: str, kind: str) -> Line:
     lines, several = [], table["policy"].n_unique() > 1
     for family in table.partition_by("rules", "policy", maintain_order=True):
         rows, first = family.rows(named=True), family.row(0, named=True)
-        label = pen.say.rules(first["rules"]) + (f", {first['policy']}" if several else "")
+        label = pen.say.rules(first["rules"]) + (
+            f": {pen.who(first['policy']).label}" if several else ""
+        )
         color = pen.style.color(first["policy"]) if first["draw"] > 1 else pen.theme.faint
         places = [_place(table, row) for row in rows]
         lines.append(Line(label, places, [Estimate.of(row, measure) for row in rows], color))

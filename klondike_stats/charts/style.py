@@ -1,8 +1,7 @@
 """Sizes, themes and colours."""
 
-import zlib
-from collections.abc import Mapping
-from dataclasses import dataclass, field
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from matplotlib.colors import is_color_like
@@ -22,7 +21,8 @@ class Theme(NamedTuple):
     ink: str
     faint: str  # for context and notes
     grid: str
-    palette: tuple[str, ...]
+    palette: tuple[str, ...]  # for the built-ins
+    others: tuple[str, ...]  # for their variants, and users' policies
 
 
 SIZES = {
@@ -30,24 +30,26 @@ SIZES = {
     "slide": Size(12.8, 7.2, 15, 150),
     "phone": Size(3.9, 5.2, 9, 280),
 }
-# After Okabe and Ito's palette, which is safe for colour-blind readers.
+# After Okabe and Ito's palette and Tol's, which are safe for colour-blind readers.
 THEMES = {
     "light": Theme(
         "#ffffff",
         "#1f2328",
         "#666c74",
         "#e4e6e9",
-        ("#56b4e9", "#e69f00", "#0072b2", "#009e73", "#d55e00", "#cc79a7"),
+        ("#56b4e9", "#e69f00", "#0072b2", "#009e73", "#d55e00", "#cc79a7", "#7b5cc4"),
+        ("#882255", "#999933", "#332288", "#44aa99", "#aa4499", "#a6611a", "#117733", "#cc6677"),
     ),
     "dark": Theme(
         "#16191d",
         "#e8eaed",
         "#a3a9b1",
         "#33383f",
-        ("#a5d8f5", "#f0b429", "#3d9be0", "#2cc497", "#f07f33", "#e09ac1"),
+        ("#a5d8f5", "#f0b429", "#3d9be0", "#2cc497", "#f07f33", "#e09ac1", "#a98cf0"),
+        ("#ee8866", "#bbcc33", "#8899ee", "#77ddcc", "#d070e0", "#d9b38c", "#66bb55", "#ffaabb"),
     ),
 }
-_OWNERS = ("random", "greedy", "classic", "expert", "search", "solver")
+_OWNERS = ("random", "greedy", "classic", "expert", "search", "solver", "cheatsheet")
 
 
 @dataclass(frozen=True)
@@ -71,12 +73,16 @@ class Style:
                     "or a code such as #0072b2."
                 )
 
+    def among(self, policies: Iterable[str]) -> "Style":
+        """With a colour of its own for each of these that has none yet, as far as colours last."""
+        others, colors = THEMES[self.theme].others, dict(self.colors)
+        for policy in policies:
+            if policy not in colors and policy not in _OWNERS:
+                colors[policy] = min(others, key=list(colors.values()).count)
+        return replace(self, colors=colors)
+
     def color(self, policy: str) -> str:
-        """A policy has the same colour in every chart, and its variants share it."""
-        family, palette = policy.replace(" ", ":").partition(":")[0], THEMES[self.theme].palette
-        own = (
-            _OWNERS.index(family)
-            if family in _OWNERS
-            else zlib.crc32(policy.encode()) % len(palette)
-        )
-        return self.colors.get(policy) or self.colors.get(family) or palette[own]
+        """A built-in has the same colour in every chart."""
+        theme = THEMES[self.theme]
+        usual = theme.palette[_OWNERS.index(policy)] if policy in _OWNERS else theme.others[0]
+        return self.colors.get(policy, usual)

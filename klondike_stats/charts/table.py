@@ -208,7 +208,7 @@ def picture_bytes(
     arrow: Arrow | None = None,
     *,
     style: Style | None = None,
-    lang: str = "en",
+    lang: str | Language = "en",
     title: str = "",
     note: str = "",
     reveal: bool = False,

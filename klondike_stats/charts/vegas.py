@@ -36,7 +36,7 @@ def cards_distribution(table: pl.DataFrame, pen: Pen) -> str:
     usual = best_row(table, "games")
     pen.readings.append(pen.say("chart.cards_distribution.reading", cards=usual["cards"]))
     share = share_in_profit(table)
-    return pen.say("chart.cards_distribution.title", policy=rows[0]["policy"], value=share)
+    return pen.say("chart.cards_distribution.title", policy=pen.who(rows[0]["policy"]), value=share)
 
 
 @chart("games", "chance")
@@ -59,7 +59,8 @@ def _chances(table: pl.DataFrame, pen: Pen) -> list[Line]:
     several = table["rules"].n_unique() > 1
     lines = [
         Line(
-            run["policy"][0] + (f", {pen.say.rules(run['rules'][0])}" if several else ""),
+            pen.who(run["policy"][0]).label
+            + (f", {pen.say.rules(run['rules'][0])}" if several else ""),
             run["games"].to_list(),
             [Estimate.of(row, "chance") for row in run.iter_rows(named=True)],
             pen.style.color(run["policy"][0]),

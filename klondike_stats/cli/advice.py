@@ -19,6 +19,7 @@ from klondike_stats.cli.options import (
     RuleOptions,
     option,
 )
+from klondike_stats.cli.rows import print_rows
 from klondike_stats.errors import InputError
 from klondike_stats.game.rules import read_number
 from klondike_stats.limits import DEFAULT_BUDGET
@@ -50,8 +51,6 @@ def odds(
 
     The position is the one in --file, or a deal's start, or the one after --line.
     """
-    from klondike_stats.cli.output import print_json
-
     if move and not look.picture:
         raise InputError("--move is for a picture. Add --picture, or play it with --line.")
     position = ks.Position.start(rule_options.if_any(), line=line, **vars(chosen))
@@ -61,7 +60,7 @@ def odds(
         options["reshuffles"] = reshuffles
     table = ks.odds(position=position, **options)
     if json:
-        print_json(table.rows(named=True))
+        print_rows(table.rows(named=True))
     else:
         print(position.view, end="\n\n")
         _print_odds(table.rows(named=True), confidence)
@@ -103,7 +102,7 @@ def review(
     Give the deal and --line, or a saved game. --picture charts the odds against the move number.
     """
     from klondike_stats.analysis.moves import turning_point
-    from klondike_stats.cli.output import print_json, print_message, print_table, print_text
+    from klondike_stats.cli.output import print_message, print_table, print_text
     from klondike_stats.texts.language import language
 
     if which is not None and chosen != OneDeal(seed=chosen.seed):
@@ -118,7 +117,7 @@ def review(
     table = ks.review(rule_options.if_any(), line=line or (), **options)
     rows = table.rows(named=True)
     if json:
-        print_json(rows)
+        print_rows(rows)
     else:
         key, point = turning_point(rows)
         print_text(language("en")(f"review.{key}", **point) + ".")

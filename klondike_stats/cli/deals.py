@@ -15,6 +15,7 @@ from klondike_stats.cli.options import (
     RuleOptions,
     option,
 )
+from klondike_stats.cli.rows import AS_CSV, print_rows
 from klondike_stats.errors import InputError, harmless, warn
 
 Row = dict[str, Any]
@@ -33,8 +34,6 @@ def replay(
 
     With two policies or two rule sets, show the first move where they part.
     """
-    from klondike_stats.cli.output import print_json
-
     rule_sets = rule_options.several()
     players = [each for name in policy or [] for each in ks.with_parameters(name)]
     if (sides := len(rule_sets) * len(players or [None])) > 2:
@@ -44,7 +43,7 @@ def replay(
         rules, players or None, line=line, policy_seed=policy_seed, **vars(chosen)
     )
     if json:
-        return print_json(rows)
+        return print_rows(rows)
     for row in rows:
         if sides == 2:
             _print_parting(row, next(rows))
@@ -119,11 +118,11 @@ def grade(*, chosen: DealOptions, rule_options: RuleOptions, json: Json = False)
 
     The grade comes from the share of a panel of fair bots' attempts that win the deal.
     """
-    from klondike_stats.cli.output import deal_name, print_json, print_table
+    from klondike_stats.cli.output import deal_name, print_table
 
     graded = ks.grade.rows(rule_options.if_any(), **vars(chosen))
     if json:
-        return print_json(graded)
+        return print_rows(graded)
     rows = [row | {"deal": deal_name(row)} for row in graded]
     print_table(rows, deal="text", grade="text", share_won="rate", attempts="count")
 
@@ -161,6 +160,10 @@ def deal(
             reveal=reveal,
         )
         found = iter([first])
+    if AS_CSV.get():
+        if format != "json":
+            raise InputError("--csv prints a table of its own. Leave out --format.")
+        return print_rows(each.to_dict() for each in found)
     for index, each in enumerate(found):
         if format == "solvitaire" and index == 1:
             warn("Solvitaire reads only one deal a file. Save each line as a file of its own.")

@@ -13,6 +13,7 @@ from klondike_stats.cli.options import (
     Deals,
     Json,
     Out,
+    PictureOptions,
     Policies,
     PolicySeed,
     RuleOptions,
@@ -20,6 +21,7 @@ from klondike_stats.cli.options import (
     WorkOptions,
     option,
 )
+from klondike_stats.cli.rows import print_rows
 from klondike_stats.errors import harmless
 from klondike_stats.limits import DEFAULT_DEALS, DEFAULT_OUT
 
@@ -48,13 +50,13 @@ def simulate(
 
     Without options, `classic` plays 100,000 deals of draw3. Stored games are not played again.
     """
-    from klondike_stats.cli.output import print_json, print_message, print_table
+    from klondike_stats.cli.output import print_message, print_table
 
     rules, seeds = rule_options.one(), {"seed": seed, "policy_seed": policy_seed}
     options = {**seeds, "precision": precision, "confidence": confidence, "out": out, **vars(work)}
     rows = ks.simulate(rules, policy or "classic", deals, summary=True, **options).rows(named=True)
     if json:
-        return print_json(rows)
+        return print_rows(rows)
     print_message("terminal.sample", **rows[0], confidence=confidence)
     print_table(rows, policy="text", **_SUMMARY, mean_recycles="number", capped="count")
     _print_rule_use(rows)
@@ -88,14 +90,12 @@ def compare(
 
     Give --policy or --rules more than once. Every pair is tested.
     """
-    from klondike_stats.cli.output import print_json
-
     options = {"seed": seed, "confidence": confidence, "out": out, **vars(work)}
     sides = rule_options.several(), policy, deals
     compared = partial(ks.compare, *sides, policy_seed=policy_seed or 0, **options)
     pairs = compared(report_to=out / "comparison" if plot else None).rows(named=True)
     if json:
-        print_json(pairs)
+        print_rows(pairs)
     else:
         _print_comparison(compared(leaderboard=True).rows(named=True), pairs, confidence)
     if plot:
@@ -130,12 +130,14 @@ def _print_comparison(
 
 
 def record(
-    wins: Annotated[int, Argument(help="The games that you won.")],
-    games: Annotated[int, Argument(help="The games that you played.")],
+    wins: Annotated[int | None, Argument(help="The games that you won.")] = None,
+    games: Annotated[int | None, Argument(help="The games that you played.")] = None,
     *,
+    file: Annotated[Path | None, option("In their place, a log of your games.", "FILE.csv")] = None,
     policy: Policies = None,
     deals: Count = DEFAULT_DEALS,
     rule_options: RuleOptions,
+    look: PictureOptions,
     seed: Seed = 0,
     confidence: Confidence = 0.95,
     out: Out = Path(DEFAULT_OUT),
@@ -144,22 +146,30 @@ def record(
 ) -> None:
     """Place your wins and games on the skill ladder.
 
-    "I won 22 of 154: is it me or the cards?"
+    "I won 22 of 154: is it me or the cards?" A log is also charted, by default as DIR/record.svg.
     """
-    from klondike_stats.analysis.intervals import Estimate
-    from klondike_stats.cli.output import print_json, print_message, print_table
-
     rules, ladder = rule_options.one(), {"policy": policy} if policy else {}
     options = {"seed": seed, "confidence": confidence, "out": out, **vars(work), **ladder}
-    rows = ks.record(wins, games, rules, deals=deals, **options).rows(named=True)
+    table = ks.record(wins, games, rules, deals=deals, file=file, **options)
     if json:
-        return print_json(rows)
-    rate = Estimate.of(rows[0], "your_rate")
-    print_message("terminal.your_record", wins=wins, games=games, rate=rate)
-    print_message("terminal.sample", rules=rules, deals=deals, seed=seed, confidence=confidence)
-    streaks = {"usual_streak": "whole", "unlucky_streak": "whole"}
-    print_table(rows, policy="text", standing="text", win_rate="rate", **streaks)
-    for standing in ("above", "level", "below"):
-        if bots := [row["policy"] for row in rows if row["standing"] == standing]:
-            print_message(f"terminal.{standing}", bots=", ".join(bots))
+        print_rows(table.rows(named=True))
+    else:
+        _print_records(table.partition_by("rules", maintain_order=True), confidence)
+    look.picture = look.picture or (out / "record.svg" if file else None)
+    look.draw(table.with_columns(confidence=confidence))
+
+
+def _print_records(parts: list[Any], confidence: float) -> None:
+    from klondike_stats.analysis.intervals import Estimate
+    from klondike_stats.cli.output import print_message, print_table
+
+    for rows in (part.rows(named=True) for part in parts):
+        yours = {"wins": rows[0]["your_wins"], "games": rows[0]["games"]}
+        print_message("terminal.your_record", rate=Estimate.of(rows[0], "your_rate"), **yours)
+        print_message("terminal.sample", **rows[0], confidence=confidence)
+        streaks = {"usual_streak": "whole", "unlucky_streak": "whole"}
+        print_table(rows, policy="text", standing="text", win_rate="rate", **streaks)
+        for standing in ("above", "level", "below"):
+            if bots := [row["policy"] for row in rows if row["standing"] == standing]:
+                print_message(f"terminal.{standing}", bots=", ".join(bots))
     print_message("terminal.record_limits")

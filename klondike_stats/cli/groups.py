@@ -1,13 +1,26 @@
 """Groups of options that several commands share.
 
 A command names a group as one parameter, whose type is a dataclass. Typer sees its fields.
+A command that takes `json` also gets `--csv`, and prints the same rows for both.
 """
 
 import inspect
 from collections.abc import Callable
 from dataclasses import is_dataclass
 from functools import wraps
-from typing import Any
+from typing import Annotated, Any
+
+from typer import Option
+
+from klondike_stats.cli.rows import AS_CSV
+from klondike_stats.errors import InputError
+
+_CSV = inspect.Parameter(
+    "csv",
+    inspect.Parameter.KEYWORD_ONLY,
+    default=False,
+    annotation=Annotated[bool, Option("--csv", help="Print one table as CSV.")],
+)
 
 
 def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
@@ -21,13 +34,16 @@ def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
             groups[name] = group, list(members)
             parameters += members.values()
         else:
-            parameters.append(parameter)
+            parameters += [parameter, *[_CSV] * (name == "json")]
 
     @wraps(command)
     def spread(**given: Any) -> None:
         for name, (group, members) in groups.items():
             given[name] = group(**{member: given.pop(member) for member in members})
-        command(**given)
+        if (as_csv := given.pop("csv", False)) and given["json"]:
+            raise InputError("Give either --csv or --json, not both.")
+        AS_CSV.set(as_csv)
+        command(**given | ({"json": True} if as_csv else {}))
 
     named = [parameter.replace(kind=parameter.KEYWORD_ONLY) for parameter in parameters]
     spread.__signature__ = inspect.Signature(named)  # type: ignore[attr-defined]

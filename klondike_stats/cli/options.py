@@ -129,6 +129,10 @@ class ReportOptions:
     theme: Annotated[str | None, option("The charts' theme.", "light|dark")] = None
     color: Annotated[list[str] | None, option("Recolour a policy.", "POLICY=COLOR")] = None
     bankroll: Annotated[float | None, option("For the chance of ruin.", "DOLLARS")] = None
+    risk: Annotated[float | None, option("The chance of ruin to find a bankroll for.", "0.05")] = (
+        None
+    )
+    name: Annotated[list[str] | None, option("Give a player a plain name.", "POLICY=TEXT")] = None
     confidence: Annotated[float | None, option("The level of the intervals.", "LEVEL")] = None
 
     def arguments(self) -> dict[str, Any]:
@@ -136,7 +140,8 @@ class ReportOptions:
         given = dict(vars(self))
         given["sections"], given["charts"] = given.pop("section"), given.pop("chart")
         titles, colors = given.pop("chart_title") or [], given.pop("color") or []
-        for pair in titles + colors:
+        names = given.pop("name") or []
+        for pair in titles + colors + names:
             if "=" not in pair:
                 raise InputError(
                     f"{shorten(pair)} lacks a name. Write --color classic=teal or "
@@ -145,4 +150,5 @@ class ReportOptions:
         # A title may hold an equals sign, and so may the name of a policy.
         given["titles"] = dict(pair.split("=", 1) for pair in titles) or None
         given["colors"] = dict(pair.rsplit("=", 1) for pair in colors) or None
+        given["names"] = dict(pair.rsplit("=", 1) for pair in names) or None
         return given

@@ -1,6 +1,5 @@
 """Printing results, as JSON lines or as a table for people."""
 
-import json
 import textwrap
 from collections.abc import Callable, Iterable
 
@@ -11,11 +10,6 @@ from klondike_stats.reporting.blocks import Source
 from klondike_stats.texts.language import language
 
 _WIDTH = 100
-
-
-def print_json(rows: Iterable[Row]) -> None:
-    for row in rows:
-        print(json.dumps(row, allow_nan=False))
 
 
 def print_table(rows: Iterable[Row], /, **columns: str | Callable[[Row], str]) -> None:

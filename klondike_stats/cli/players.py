@@ -6,6 +6,7 @@ from typing import Annotated, Any
 
 import klondike_stats as ks
 from klondike_stats.cli.options import Jobs, Json, Progress, RuleOptions, option
+from klondike_stats.cli.rows import print_rows
 from klondike_stats.errors import harmless
 from klondike_stats.textfiles import portable
 
@@ -30,13 +31,11 @@ def tune(
     json: Json = False,
 ) -> None:
     """Fit the weights of `expert` or improve a rule list, and write a policy file."""
-    from klondike_stats.cli.output import print_json
-
     rules = rule_options.one()
     fitting: dict[str, Any] = {"policy": policy, "memory": memory, "vary": vary, "start": start}
     path = ks.tune(rules, goal, deals, out, seed=seed, jobs=jobs, progress=progress, **fitting)
     if json:
-        return print_json([{"policy": str(path), "rules": rules.label}])
+        return print_rows([{"policy": str(path), "rules": rules.label}])
     print(harmless(f"Wrote {path}. To measure it, run:"))
     sides = f"--policy {portable(path)} --policy {shlex.quote(policy)}"
     print(harmless(f"klondike-stats compare --rules {shlex.quote(rules.label)} {sides}"))
@@ -50,11 +49,11 @@ def policies(
     json: Json = False,
 ) -> None:
     """List the built-in policies and their settings."""
-    from klondike_stats.cli.output import print_json, print_table
+    from klondike_stats.cli.output import print_table
     from klondike_stats.policies.builtin import spelled
 
     if json:
-        return print_json(ks.list_facts() if facts else ks.list_policies())
+        return print_rows(ks.list_facts() if facts else ks.list_policies())
     if facts:
         return print_table(ks.list_facts(), fact="text", meaning="text")
     for policy in ks.list_policies():
@@ -65,10 +64,10 @@ def policies(
 
 def rules(*, json: Json = False) -> None:
     """List the presets, and the flags that match other programs."""
-    from klondike_stats.cli.output import print_json, print_table
+    from klondike_stats.cli.output import print_table
 
     if json:
-        return print_json(ks.list_rules())
+        return print_rows(ks.list_rules())
     rows: list[dict[str, Any]] = [
         row | {"rules": row["name"], "passes": row["passes"] or "unlimited"}
         for row in ks.list_rules()

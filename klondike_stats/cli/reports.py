@@ -1,5 +1,6 @@
 """The commands that write reports: `study` and `report`."""
 
+import sys
 from pathlib import Path
 from typing import Annotated
 
@@ -7,6 +8,7 @@ from typer import Argument
 
 import klondike_stats as ks
 from klondike_stats.cli.options import Json, Out, ReportOptions, WorkOptions, option
+from klondike_stats.cli.rows import AS_CSV, print_rows
 from klondike_stats.errors import harmless
 from klondike_stats.limits import DEFAULT_OUT
 
@@ -39,10 +41,14 @@ def report(
 
 
 def _announce(page: Path, json: bool) -> None:
-    from klondike_stats.cli.output import print_json, print_table
+    from klondike_stats.cli.output import print_table
 
+    if AS_CSV.get():
+        tables = ks.tables(page.parent)
+        print(harmless(f"Report: {page}"), file=sys.stderr)
+        return print_rows(tables.get("games", next(iter(tables.values()))).iter_rows(named=True))
     if json:
-        return print_json([{"report": str(page)}])
+        return print_rows([{"report": str(page)}])
     if (games := ks.tables(page.parent).get("games")) is not None:
         figures = {"win_rate": "rate", "vegas_ev": "money", "deals": "count"}
         print_table(games.rows(named=True), rules="text", policy="text", **figures)

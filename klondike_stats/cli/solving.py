@@ -18,6 +18,7 @@ from klondike_stats.cli.options import (
     WorkOptions,
     option,
 )
+from klondike_stats.cli.rows import print_rows
 from klondike_stats.errors import InputError
 from klondike_stats.game.rules import read_number
 from klondike_stats.limits import DEFAULT_BUDGET, DEFAULT_OUT
@@ -42,8 +43,6 @@ def solve(
 
     With --deals it prints the winnable share, and otherwise each verdict with its line.
     """
-    from klondike_stats.cli.output import print_json
-
     summary = chosen.deals is not None and not json  # chosen deals are no sample
     options = {"budget": budget, "goal": goal, "confidence": confidence, "out": out, **vars(work)}
     rules, prunings = rule_options.if_any(), without or ()
@@ -51,7 +50,7 @@ def solve(
         rules, line=line, without=prunings, summary=summary, **vars(chosen), **options
     )
     if json:
-        print_json(rows)
+        print_rows(rows)
     elif summary:
         _print_bracket(next(rows), confidence)
     else:
@@ -108,10 +107,8 @@ def export(
 
     They are the first deals of the seed that are proved winnable under the rules.
     """
-    from klondike_stats.cli.output import print_json
-
     options = {"graded": graded, "seed": seed, "budget": budget, "out": out, **vars(work)}
-    print_json(
+    print_rows(
         ks.winnable_deals.rows(
             rule_options.one(), winnable, quota=_quota(quota or []), goal=goal, **options
         )

@@ -1,14 +1,17 @@
 """What a page is made of. All text in a block is plain text, which the writers escape."""
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Iterable, Mapping
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, NamedTuple
 
 import polars as pl
 
 from klondike_stats.analysis.intervals import Estimate, Row
+from klondike_stats.analysis.published import LINKS
 from klondike_stats.analysis.results import Results
+from klondike_stats.game.position import Position
 from klondike_stats.texts.language import Language
+from klondike_stats.texts.players import Name, name_of
 
 if TYPE_CHECKING:  # tables are also printed in the terminal, which need not wait for matplotlib
     from klondike_stats.charts import Chart
@@ -40,7 +43,33 @@ class Plot(NamedTuple):
     variant: str = ""  # tells apart the plots of one chart
 
 
-Block = Heading | Paragraph | Command | Table | Plot
+class Cards(NamedTuple):
+    """A position, drawn where that explains more than words."""
+
+    name: str
+    position: Position
+    move: str | None
+    title: str
+
+
+class Entry(NamedTuple):
+    lead: str  # set in bold, or as the link
+    text: str = ""
+    link: str = ""
+
+
+class Listing(NamedTuple):
+    entries: list[Entry]
+    numbered: bool = False
+
+
+class Fold(NamedTuple):
+    """What follows is folded away under this line, as far as the next `Fold` that has none."""
+
+    text: str = ""
+
+
+Block = Heading | Paragraph | Command | Table | Plot | Cards | Listing | Fold
 
 
 @dataclass(frozen=True)
@@ -48,6 +77,24 @@ class Source(Results):
     """The summary tables and the language that a section is written from."""
 
     say: Language
+    sections: Collection[str] = ()  # of the whole page
+    descriptions: Mapping[str, str] = field(default_factory=dict)  # of users' players
+
+    def who(self, policy: str) -> Name:
+        return name_of(policy, self.say)
+
+    def folded(self, key: str, *blocks: Block) -> list[Block]:
+        return [Fold(self.say(f"fold.{key}")), *blocks, Fold()] if blocks else []
+
+    def sources(self, *names: str) -> Listing:
+        return Listing(
+            [
+                Entry(
+                    self.say(f"source.{name}.name"), self.say(f"source.{name}.gives"), LINKS[name]
+                )
+                for name in names
+            ]
+        )
 
     def text(self, key: str, **values: object) -> Paragraph:
         return Paragraph(self.say(key, **values))
@@ -70,7 +117,7 @@ class Source(Results):
             (
                 i
                 for i, kind in enumerate(kinds)
-                if kind not in ("rules", "text") and not callable(kind)
+                if kind not in ("rules", "text", "player") and not callable(kind)
             ),
             len(kinds),
         )
@@ -83,6 +130,8 @@ class Source(Results):
             return "–"
         if kind in ("rules", "text"):
             return self.say.rules(value) if kind == "rules" else str(value)
+        if kind == "player":
+            return self.who(value).label
         if kind == "count":
             return self.say.digits(value)
         if kind == "p":

@@ -13,7 +13,7 @@ from klondike_stats.reporting.webpage import to_html
 from klondike_stats.runs.files import locked, write_whole
 from klondike_stats.texts.language import Language
 
-_LEDGER = ".klondike-stats-files.json"
+_LEDGER, _FIRST_LEDGER = "tables/files.json", ".klondike-stats-files.json"
 
 
 def write_report(
@@ -34,6 +34,7 @@ def write_report(
         for name in earlier - files.keys():
             (folder / name).unlink(missing_ok=True)
         _note_ours(folder, set(files))
+        (folder / _FIRST_LEDGER).unlink(missing_ok=True)
     return folder / "index.html"
 
 
@@ -51,8 +52,9 @@ def check_free(folder: Path, names: list[str] | None = None) -> None:
 
 
 def _ours(folder: Path) -> set[str]:
+    ledger = _LEDGER if (folder / _LEDGER).exists() else _FIRST_LEDGER
     try:
-        names = [PurePosixPath(name) for name in json.loads((folder / _LEDGER).read_bytes())]
+        names = [PurePosixPath(name) for name in json.loads((folder / ledger).read_bytes())]
     except (OSError, ValueError, TypeError):
         return set()
     return {

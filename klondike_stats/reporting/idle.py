@@ -3,8 +3,7 @@
 from collections.abc import Collection
 
 from klondike_stats.game.idle import warn_of_idle_flag
-from klondike_stats.reporting.blocks import Source
-from klondike_stats.reporting.page import Figure, Item
+from klondike_stats.reporting.page import Figure, Item, source_of
 from klondike_stats.reporting.sections import SECTIONS
 from klondike_stats.reporting.summary import Summary
 from klondike_stats.texts.language import Language
@@ -13,13 +12,19 @@ from klondike_stats.texts.language import Language
 def warn_of_idle_layout(
     summary: Summary, say: Language, items: list[Item], given: Collection[str]
 ) -> None:
-    layout, source = summary.layout, Source(summary.tables, summary.identities, say)
+    layout, source = summary.layout, source_of(summary, say)
     figures = {item.name for item in items if isinstance(item, Figure)}
     drawn = figures | {name.partition("-")[0] for name in figures}
     names = {
         name for table in summary.tables.values() for name in table.get_column("policy", default=[])
     }
     players = names | {run.player.built_in for run in summary.identities.values()}
+    others = {
+        name
+        for table in summary.tables.values()
+        for column in ("tip", "says", "parameter")
+        for name in table.get_column(column, default=[])
+    }
     shown = [name for name in layout.sections if any(True for _ in SECTIONS[name](source))]
     no_chart = "no section of this report draws it"
     wishes = [
@@ -27,12 +32,14 @@ def warn_of_idle_layout(
         ("charts", "--chart", drawn, no_chart),
         ("titles", "--chart-title", drawn, no_chart),
         ("colors", "--color", players, "no player has that name"),
+        ("names", "--name", players | others, "no player has that name"),
+        ("descriptions", "The description of", players, "no player has that name"),
     ]
     for key, typed, met, reason in wishes:
         for name in getattr(layout, key) if key in given else ():
             if name not in met:
                 warn_of_idle_flag(f"{typed} {name}", reason)
-    if "bankroll" in given and "vegas" not in shown:
-        warn_of_idle_flag("--bankroll", "only the section `vegas` reads it")
+    for key in sorted({"bankroll", "risk"} & set(given)) if "vegas" not in shown else ():
+        warn_of_idle_flag(f"--{key}", "only the section `vegas` reads it")
     if "size" in given and not figures:
         warn_of_idle_flag("--size", "this report has no chart")

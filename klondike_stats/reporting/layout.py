@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
+from typing import Any
 
 from klondike_stats.charts import CHARTS, Style
 from klondike_stats.errors import InputError, is_one_line, shorten, unknown
@@ -10,6 +11,9 @@ from klondike_stats.reporting.sections import SECTIONS, USUAL_SECTIONS
 
 Wording = str | Mapping[str, str]  # one text, or one for each language
 
+CARDS = "cards"  # the pictures of positions, as if they were one chart
+_DRAWINGS = (*CHARTS, CARDS)
+
 
 @dataclass(frozen=True)
 class Layout:
@@ -17,16 +21,20 @@ class Layout:
 
     title: Wording = ""
     sections: Sequence[str] = USUAL_SECTIONS
-    charts: Sequence[str] = tuple(CHARTS)
+    charts: Sequence[str] = _DRAWINGS
     titles: Mapping[str, Wording] = field(default_factory=dict)
     size: str = "article"
     theme: str = "light"
     colors: Mapping[str, str] = field(default_factory=dict)
     bankroll: float = 500.0
     confidence: float = 0.95
+    risk: float = 0.05
+    names: Mapping[str, Wording] = field(default_factory=dict)  # of players, tips and rules
+    descriptions: Mapping[str, Wording] = field(default_factory=dict)  # of players
+    tips: Sequence[Sequence[Any]] = ()  # see `tip_rows`
 
     def __post_init__(self) -> None:
-        for key, known in (("sections", SECTIONS), ("charts", CHARTS)):
+        for key, known in (("sections", SECTIONS), ("charts", _DRAWINGS)):
             names = getattr(self, key)
             if not isinstance(names, list | tuple):
                 raise InputError(f'`{key}` must be a list, as in ["{next(iter(known))}"].')
@@ -36,9 +44,14 @@ class Layout:
         if not isinstance(self.titles, Mapping):
             raise InputError('`titles` must map charts to text, as in {win_rates = "Who wins"}.')
         for name in self.titles:
-            if name.partition("-")[0] not in CHARTS:
-                raise unknown("chart", name, CHARTS, "`titles`")
-        for key, wording in {"title": self.title, **self.titles}.items():
+            if name.partition("-")[0] not in _DRAWINGS:
+                raise unknown("chart", name, _DRAWINGS, "`titles`")
+        if not isinstance(self.names, Mapping) or not isinstance(self.descriptions, Mapping):
+            raise InputError('`names` and `descriptions` map players to text: {mine = "My way"}.')
+        if not isinstance(self.tips, list | tuple) or any(len(tip) != 4 for tip in self.tips):
+            raise InputError("`tips` come from a study file. Write each as a [[tip]] block there.")
+        named = *self.titles.items(), *self.names.items(), *self.descriptions.items()
+        for key, wording in [("title", self.title), *named]:
             texts = wording.values() if isinstance(wording, Mapping) else [wording]
             if not all(isinstance(text, str) and len(text) <= 300 for text in texts):
                 raise InputError(
@@ -47,6 +60,7 @@ class Layout:
         self.style()
         real_number("`bankroll`", self.bankroll, 0, 1e9)
         confidence_level(self.confidence)
+        real_number("`risk`", self.risk, 0.0001, 0.5)
 
     def style(self, size: str | None = None) -> Style:
         return Style(size or self.size, self.theme, self.colors)
@@ -57,4 +71,4 @@ def worded(wording: Wording, code: str) -> str:
     text = (
         wording if isinstance(wording, str) else wording.get(code, next(iter(wording.values()), ""))
     )
-    return "".join(letter if is_one_line(f"{letter}.") else " " for letter in text)
+    return "".join(letter if is_one_line(f"{letter}.") else " " for letter in str(text))

@@ -4,7 +4,7 @@ import html
 import re
 from collections.abc import Iterable
 
-from klondike_stats.reporting.blocks import Command, Heading, Paragraph, Table
+from klondike_stats.reporting.blocks import Command, Entry, Fold, Heading, Listing, Paragraph, Table
 from klondike_stats.reporting.page import Figure, Item
 
 
@@ -32,6 +32,19 @@ def _item(item: Item) -> str:
             rule = ["---" if index < text_columns else "---:" for index in range(len(header))]
             lines = [list(map(escaped, header)), rule, *(list(map(escaped, row)) for row in rows)]
             return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
-        case Figure(name, picture, _):
-            caption = _item(Paragraph(picture.caption))
-            return f"![{escaped(picture.alt)}]({name}.svg)\n\n{caption} [CSV]({name}.csv)"
+        case Listing(entries, numbered):
+            return "\n".join(
+                f"{f'{number}.' if numbered else '-'} {_entry(entry)}"
+                for number, entry in enumerate(entries, 1)
+            )
+        case Fold(text):
+            return f"<details><summary>{html.escape(text)}</summary>" if text else "</details>"
+        case Figure(name, picture, _, has_table):
+            image = f"![{escaped(picture.alt)}]({name}.svg)"
+            return image + f"\n\n[CSV]({name}.csv)" * has_table
+
+
+def _entry(entry: Entry) -> str:
+    lead, text = escaped(entry.lead).strip(), _item(Paragraph(entry.text))
+    lead = f"[{lead}]({entry.link})" if entry.link else f"**{lead}**" if lead else ""
+    return f"{lead}{': ' if lead and text else ''}{text}"

@@ -1,17 +1,32 @@
 """Composing a page from a summary: its sections in order, with their charts drawn."""
 
 import re
-from collections.abc import Iterator
-from functools import partial
-from typing import NamedTuple
+from collections.abc import Iterable, Iterator
+from typing import Any, NamedTuple
 
 import polars as pl
 
 from klondike_stats.charts.export import METADATA, Picture, picture_of
-from klondike_stats.reporting.blocks import Block, Command, Heading, Paragraph, Plot, Source, Table
+from klondike_stats.charts.pen import policies_in
+from klondike_stats.charts.style import Style
+from klondike_stats.charts.table import Arrow, picture_bytes
+from klondike_stats.game.named import among
+from klondike_stats.reporting.blocks import (
+    Block,
+    Cards,
+    Command,
+    Fold,
+    Heading,
+    Listing,
+    Paragraph,
+    Plot,
+    Source,
+    Table,
+)
 from klondike_stats.reporting.csvfiles import to_csv
-from klondike_stats.reporting.layout import worded
+from klondike_stats.reporting.layout import CARDS, worded
 from klondike_stats.reporting.sections import SECTIONS
+from klondike_stats.reporting.sections.answers import players
 from klondike_stats.reporting.summary import Summary
 from klondike_stats.texts.language import Language
 
@@ -20,45 +35,76 @@ class Figure(NamedTuple):
     name: str
     picture: Picture
     phone_svg: bytes
+    has_table: bool = True
 
 
-Item = Heading | Paragraph | Command | Table | Figure
+Item = Heading | Paragraph | Command | Table | Listing | Fold | Figure
+
+
+def source_of(summary: Summary, say: Language) -> Source:
+    layout = summary.layout
+    names, descriptions = (
+        {key: worded(wording, say.code) for key, wording in each.items()}
+        for each in (layout.names, layout.descriptions)
+    )
+    named = say.naming(names)
+    return Source(summary.tables, summary.identities, named, layout.sections, descriptions)
 
 
 def compose(summary: Summary, say: Language) -> tuple[list[Item], dict[str, bytes]]:
     """The page's items, and the files of its charts."""
     items: list[Item] = []
     files: dict[str, bytes] = {}
-    for block in _blocks(summary, say):
-        if not isinstance(block, Plot):
-            items.append(block)
-        elif block.chart.name in summary.layout.charts:
-            figure = _drawn(block, summary, say)
+    source = source_of(summary, say)
+    for block in _blocks(summary, source):
+        if isinstance(block, Plot | Cards):
+            if (
+                block.chart.name if isinstance(block, Plot) else CARDS
+            ) not in summary.layout.charts:
+                continue
+            figure = _drawn(block, summary, source.say)
             items.append(figure)
             files |= {f"{figure.name}.{kind}": data for kind, data in figure.picture.files.items()}
-            files[f"{figure.name}.csv"] = to_csv(_plotted(block))
+            files |= (
+                {f"{figure.name}.csv": to_csv(_plotted(block))} if isinstance(block, Plot) else {}
+            )
             texts = say("page.texts", caption=figure.picture.caption, alt=figure.picture.alt)
             files[f"{figure.name}.txt"] = texts.encode()
+        elif isinstance(block, Fold) and not block.text and isinstance(items[-1], Fold):
+            items.pop()  # all that it held was left out
+        else:
+            items.append(block)
     return items, files
 
 
-def _blocks(summary: Summary, say: Language) -> Iterator[Block]:
-    source, layout = Source(summary.tables, summary.identities, say), summary.layout
+def _blocks(summary: Summary, source: Source) -> Iterator[Block]:
+    say, layout = source.say, summary.layout
     yield Heading(worded(layout.title, say.code) or say("page.title"), 1)
+    for name in dict.fromkeys(layout.sections):
+        yield from SECTIONS[name](source)
+    yield source.heading("page.method")
+    if "answers" not in layout.sections:
+        yield from players(source)
+    if "games" in summary.tables:
+        yield source.text("page.fair")
+    yield source.text("page.intervals", confidence=layout.confidence)
+    yield source.text("page.seeds", seeds=", ".join(map(str, _seeds(summary))))
     yield source.text(
         "page.made_by" if summary.minutes else "page.made_quickly_by", minutes=summary.minutes
     )
     yield Command(_command(summary, say))
-    yield source.text("page.intervals", confidence=layout.confidence)
-    for name in dict.fromkeys(layout.sections):
-        yield from SECTIONS[name](source)
-    yield source.heading("page.method")
-    if "games" in summary.tables:
-        yield source.text("page.fair")
-        yield source.text("page.bots")
-    yield source.text("page.seeds", seeds=", ".join(map(str, _seeds(summary))))
+    if named := [
+        {"policy": name, "code": name} for name in _policies(summary) if source.who(name) != name
+    ]:
+        yield from source.folded("code_names", source.table(named, policy="player", code="text"))
     if say.code != "en":
         yield source.text("page.translation")
+
+
+def _policies(summary: Summary) -> list[str]:
+    return list(
+        dict.fromkeys(name for each in summary.tables.values() for name in policies_in(each))
+    )
 
 
 def _command(summary: Summary, say: Language) -> str:
@@ -79,19 +125,36 @@ def _plotted(plot: Plot) -> pl.DataFrame:
     return plot.table.select(name for name in plot.table.columns if name in wanted)
 
 
-def _drawn(plot: Plot, summary: Summary, say: Language) -> Figure:
+def _drawn(block: Plot | Cards, summary: Summary, say: Language) -> Figure:
     layout = summary.layout
-    name = "-".join([plot.chart.name, *re.findall(r"[a-z0-9.]+", plot.variant)])
-    title = worded(layout.titles.get(name) or layout.titles.get(plot.chart.name, ""), say.code)
-    draw = partial(
-        picture_of,
-        plot.chart,
-        plot.table,
-        say,
-        title=title,
-        command=_command(summary, say),
-        confidence=layout.confidence,
+    if isinstance(block, Cards):
+        family, variant = CARDS, [block.name]
+    else:
+        family, variant = block.chart.name, re.findall(r"[a-z0-9.]+", block.variant)
+    name = "-".join([family, *variant])
+    title = worded(layout.titles.get(name) or layout.titles.get(family, ""), say.code)
+
+    def picture(size: str | None, formats: Iterable[str]) -> Picture:
+        style = layout.style(size).among(_policies(summary))
+        if isinstance(block, Cards):
+            return _cards(block, say, style, formats, title or block.title)
+        about: dict[str, Any] = {"command": _command(summary, say), "confidence": layout.confidence}
+        return picture_of(block.chart, block.table, say, style, formats, title=title, **about)
+
+    whole = picture(None, METADATA)
+    phone = whole if layout.size == "phone" else picture("phone", ["svg"])
+    return Figure(name, whole, phone.files["svg"], isinstance(block, Plot))
+
+
+def _cards(
+    cards: Cards, say: Language, style: Style, formats: Iterable[str], title: str
+) -> Picture:
+    position = cards.position
+    arrow = Arrow(among(position.moves, cards.move, 0)) if cards.move else None
+    files = {
+        kind: picture_bytes(position, kind, arrow, style=style, lang=say, title=title)
+        for kind in formats
+    }
+    return Picture(
+        title, say.rules(position.rules) + ".", say("page.alt_cards", title=title), files
     )
-    picture = draw(layout.style(), METADATA)
-    phone = picture if layout.size == "phone" else draw(layout.style("phone"), ["svg"])
-    return Figure(name, picture, phone.files["svg"])

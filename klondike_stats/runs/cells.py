@@ -50,14 +50,17 @@ class Cell:
         return {"run": self.run.id, **names, "seed": self.seed}
 
     def scan(self, stop: int | None = None) -> pl.LazyFrame:
-        return self.store.scan(self.run, 0, min(self.deals, stop or self.deals))
+        return self.rows(0, min(self.deals, stop or self.deals))
+
+    def rows(self, start: int, stop: int) -> pl.LazyFrame:
+        return self.store.scan(self.run, start, stop)
 
     def paired_with(self, other: "Cell") -> Iterator[tuple[pl.LazyFrame, pl.LazyFrame]]:
         """Both cells' rows for the deals that they share, a block at a time."""
         deals = min(self.deals, other.deals)
         for start in range(0, deals, BLOCK):
             stop = min(start + BLOCK, deals)
-            yield self.store.scan(self.run, start, stop), other.store.scan(other.run, start, stop)
+            yield self.rows(start, stop), other.rows(start, stop)
 
 
 def cells_of(store: Store, wanted: list[tuple[str, int]]) -> list[Cell]:

@@ -80,7 +80,7 @@ class GamesJob(Job):
                 deals = shuffled(self.rules, self.seed, first, min(first + batch, stop))
                 watch.note(first)
                 parts.append(self.policy.play(self.rules, deals, first, self.policy_seed)[0])
-        return self._frame(start, parts)
+        return self.frame(start, parts)
 
     def can_improve(self, stored: pl.LazyFrame) -> bool:
         """A built-in never circles, but with some settings it did in the first release."""
@@ -91,7 +91,7 @@ class GamesJob(Job):
     def improved(self, stored: pl.DataFrame, stopped: Stop) -> pl.DataFrame:
         return self.rows(stored["deal"][0], stored["deal"][-1] + 1, stopped)
 
-    def _frame(self, start: int, parts: list[Outcomes]) -> pl.DataFrame:
+    def frame(self, start: int, parts: list[Outcomes]) -> pl.DataFrame:
         def column(name: str) -> Any:
             return np.concatenate([part[name] for part in parts], dtype=np.int64)
 

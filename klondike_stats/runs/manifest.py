@@ -71,7 +71,7 @@ class _Header(msgspec.Struct):
 
 
 class _Entry(msgspec.Struct):
-    kind: Literal["games", "solved", "short"]
+    kind: Literal["games", "solved", "short", "recycling"]
     spec: dict[str, Any]
     command: str
     deals: Count
@@ -125,7 +125,9 @@ def manifest_bytes(runs: dict[str, Run]) -> bytes:
 
 def _run(name: str, entry: _Entry) -> Run:
     """The id is a hash of the spec, so it vouches for it, and is safe as a part of a path."""
-    if name != run_id(entry.spec) or ("solver" in entry.spec) == (entry.kind == "games"):
+    if name != run_id(entry.spec) or ("solver" in entry.spec) != (
+        entry.kind in ("solved", "short")
+    ):
         raise ValueError(f"run {shorten(name, 20)} does not match its spec")
     label = entry.spec["rules"]
     rules = Rules.parse(label) if entry.rules is None else Rules.from_dict(entry.rules)

@@ -53,7 +53,6 @@ class Beam(Record):
     extent: Extent
     found: Steps
     scrap: Moves = inline(np.int32, _LONGEST + 256)
-    tune: Array[int] = inline(np.int64, 8)
 
 
 Children: TypeAlias = Array[Child]
@@ -112,7 +111,7 @@ def _add_children(beam: Beam, state: State, deal: Cards, children: Children, pla
         elif beam.count == len(children) or least > _LONGEST:
             beam.whole = False
         else:
-            rank = min(_rank(beam, child, least), _RANKS - 1)
+            rank = min(_rank(child, least), _RANKS - 1)
             entry = children[beam.count]
             entry.parent, entry.step, entry.next = place, step, beam.first[rank]
             beam.first[rank] = beam.count
@@ -153,7 +152,7 @@ def _least_moves_left(state: State) -> int:
 
 
 @hot_kernel
-def _rank(beam: Beam, state: State, least: int) -> int:
+def _rank(state: State, least: int) -> int:
     """The lower the better. Beside the bound, it guesses at the moves that the rest will need."""
     blocking = blockers = 0
     slots = state.waste
@@ -162,15 +161,9 @@ def _rank(beam: Beam, state: State, least: int) -> int:
         blockers += blocking >> card & 1
         blocking |= _SUIT << card
         slots = without_lowest(slots)
-    t = beam.tune
-    return (
-        t[0] * least
-        + t[1] * state.cards_face_down
-        + t[2] * size(state.waste)
-        + t[3] * size(state.stock)
-        + t[4] * blockers
-        + t[5] * (state.rules.cards_to_win - state.cards_home)
-    )
+    to_come = state.cards_face_down + size(state.waste)
+    to_go_up = state.rules.cards_to_win - state.cards_home
+    return 4 * least + 3 * to_come + 2 * (size(state.stock) + blockers) - to_go_up
 
 
 @kernel

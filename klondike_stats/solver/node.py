@@ -14,7 +14,7 @@ Turning the stock is no move either: a move plays any card that turning can reac
 import numpy as np
 
 from klondike_stats.compiled import Array, Record, hot_kernel, inline, kernel
-from klondike_stats.engine.bits import only, size
+from klondike_stats.engine.bits import lowest, only, size, without_lowest
 from klondike_stats.engine.cardsets import ACES, DECK
 from klondike_stats.engine.placing import has_free_spaces
 from klondike_stats.engine.state import MAX_STOCK, State, card_at
@@ -42,6 +42,7 @@ class Problem(Record):
     beat: int  # the talon indices that a pass brings to the top
     take_backs: bool
     ghosts: bool  # see hosting.py
+    roomy: bool  # see roomy.py
     free_stock: bool  # every stock card can be played at any time
     for_cards: bool
     safe_cards: bool  # these three are prunings
@@ -49,6 +50,7 @@ class Problem(Record):
     same_reach: bool
     kings: int  # tests play with fewer ranks
     any_space: bool
+    whim: Array[int] = inline(np.int8, 128)  # added to each move's promise; see `_restart`
     fills_space: int
     beneath: Array[int] = inline(np.int64, 52)  # the card that each was dealt on, as a set
     depth: Array[int] = inline(np.int64, 52)  # how many cards were dealt under it
@@ -108,6 +110,15 @@ def reachable(node: Node, problem: Problem) -> tuple[int, int]:
     last = everything ^ everything >> 1
     this_pass = only(node.turned) >> 1 | problem.beat << node.turned | last
     return this_pass & everything, problem.beat & everything if node.recycles else 0
+
+
+@hot_kernel
+def fresh_pass_cards(node: Node, problem: Problem) -> int:
+    cards, talon = 0, node.talon
+    while talon:
+        card, talon = lowest(talon), without_lowest(talon)
+        cards |= (problem.beat >> talon_index(node, problem, card) & 1) << card
+    return cards
 
 
 @hot_kernel

@@ -16,17 +16,22 @@ from klondike_stats.solver.hosting import (
 )
 from klondike_stats.solver.node import PLENTY, UP, Node, Problem, reachable, talon_index
 from klondike_stats.solver.pruning import safe_cards, useful_hosts
+from klondike_stats.solver.roomy import playable_with_room
 
 _MOVE_BITS = 7
 
 
 class Options(Record):
     count: int
-    ranked: Array[int] = inline(np.int16, 56)  # four cards can go up, and at most 52 be placed
+    ranked: Array[int] = inline(np.int32, 56)  # four cards can go up, and at most 52 be placed
 
 
 @kernel
 def list_options(node: Node, problem: Problem, options: Options) -> None:
+    if problem.roomy:
+        options.count, playable = 0, playable_with_room(node, problem)
+        _add_stock_cards(node, problem, options, 0, playable, playable)
+        return
     face_up, ghosts = node.leads | node.placed, ghosts_of(node, problem)
     one, two = standing(problem, node.leads, node.placed, ghosts)
     free_hosts, free_with_ghosts = (
@@ -63,8 +68,18 @@ def take_best(options: Options) -> int:
 
 
 @hot_kernel
-def _add(options: Options, move: int, promise: int) -> None:
-    ranked, place = promise << _MOVE_BITS | move, options.count
+def drop_options(options: Options, down: int, up: int) -> None:
+    """Those that take these cards to a column, and these to a foundation."""
+    kept = 0
+    for index in range(options.count):
+        ranked = options.ranked[kept] = options.ranked[index]
+        kept += ~(up if ranked & UP else down) >> (ranked & UP - 1) & 1
+    options.count = kept
+
+
+@hot_kernel
+def _add(options: Options, problem: Problem, move: int, promise: int) -> None:
+    ranked, place = promise + problem.whim[move] << _MOVE_BITS | move, options.count
     while place and options.ranked[place - 1] > ranked:
         options.ranked[place] = options.ranked[place - 1]
         place -= 1
@@ -79,7 +94,12 @@ def _add_cards_up(node: Node, problem: Problem, options: Options, cards: int, ba
         card = lowest(cards)
         leads, placed = node.leads & ~only(card), node.placed & ~only(card)
         if only(card) & bare or holds_together(node, problem, leads, placed):
-            _add(options, card | UP, 200 + problem.depth[card] if leads != node.leads else 150)
+            _add(
+                options,
+                problem,
+                card | UP,
+                200 + problem.depth[card] if leads != node.leads else 150,
+            )
             added |= only(card)
         cards = without_lowest(cards)
     return added
@@ -93,6 +113,7 @@ def _add_leads(node: Node, problem: Problem, options: Options, cards: int, fits:
             king_waits = (node.leads | node.talon) & problem.kings
             _add(
                 options,
+                problem,
                 card,
                 180 + problem.depth[card] if problem.depth[card] or king_waits else 40,
             )
@@ -104,6 +125,9 @@ def _add_stock_cards(
     node: Node, problem: Problem, options: Options, wanted: int, placeable: int, fits: int
 ) -> None:
     this_pass, next_pass = reachable(node, problem)
+    if problem.draw == 1 and problem.same_reach and not problem.free_stock:
+        sure = wanted if problem.ghosts else wanted & safe_cards(node.home, problem)
+        this_pass, next_pass = _up_to_first(node, problem, sure & node.talon, this_pass, next_pass)
     cards = node.talon & (wanted | placeable)
     frees_a_lead = hosts(node.leads)
     frees_a_lead |= hosts(frees_a_lead & node.talon)
@@ -116,10 +140,25 @@ def _add_stock_cards(
             else:  # an earlier one passes over fewer
                 promise, bonus = (100 if only(index) & this_pass else 30) - index, 2
             if only(card) & wanted:
-                _add(options, card | UP, promise + bonus)
+                _add(options, problem, card | UP, promise + bonus)
             if only(card) & placeable and _can_place(node, problem, only(card), fits):
-                _add(options, card, promise + (bonus if only(card) & frees_a_lead else 0))
+                _add(options, problem, card, promise + (bonus if only(card) & frees_a_lead else 0))
         cards = without_lowest(cards)
+
+
+@hot_kernel
+def _up_to_first(
+    node: Node, problem: Problem, sure: int, this_pass: int, next_pass: int
+) -> tuple[int, int]:
+    """In draw 1, to turn past a card that is best at home is worse than to put it up and go on."""
+    indices = 0
+    while sure:
+        indices, sure = (
+            indices | only(talon_index(node, problem, lowest(sure))),
+            without_lowest(sure),
+        )
+    first = indices & this_pass
+    return (this_pass & (first ^ first - 1), 0) if first else (this_pass, next_pass)
 
 
 @hot_kernel
@@ -128,7 +167,7 @@ def _add_take_backs(node: Node, problem: Problem, options: Options, fits: int) -
     while cards:
         card = lowest(cards)
         if not only(card) & safe_cards(node.home ^ only(card), problem):
-            _add(options, card, 45 if only(card) & hosts(node.leads) else 0)
+            _add(options, problem, card, 45 if only(card) & hosts(node.leads) else 0)
         cards = without_lowest(cards)
 
 

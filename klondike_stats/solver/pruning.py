@@ -12,11 +12,14 @@ from klondike_stats.solver.hosting import (
     with_free_host,
 )
 from klondike_stats.solver.node import PLENTY, UP, Node, Problem, make_move
+from klondike_stats.solver.roomy import settle_with_room
+
+_HALF = 0x5A5A5A5A5A5A5  # the black aces, the red twos, the black threes and so on
 
 PRUNINGS = {
     "safe_cards": "put a card up, and leave it there, when nothing can need it as a host",
     "lazy_stock": "in unlimited draw 1, place a stock card only when the next move needs it",
-    "same_reach": "merge positions whose stock reaches the same cards, or fewer passes",
+    "same_reach": "merge positions whose stock reaches no more cards, and moves that commute",
     "easier_games": "give up a position that is lost even in a relaxation of the game",
 }
 
@@ -47,7 +50,9 @@ def settle(node: Node, problem: Problem) -> None:
     With ghosts every placed card counts, as its ghost can do all that it could. A lead does not:
     it hosts cards without needing a host itself.
     """
-    while True:
+    if problem.roomy:
+        settle_with_room(node, problem)
+    while not problem.roomy:
         loose = node.placed | (node.talon if problem.free_stock else 0)
         safe = (loose | node.leads) & safe_cards(node.home, problem)
         card = _first_able(
@@ -124,3 +129,23 @@ def users_of(node: Node, problem: Problem, card: int) -> int:
         below = guests(below & node.home)
         users |= below
     return users
+
+
+@hot_kernel
+def commuting_with(node: Node, problem: Problem, move: int) -> tuple[int, int]:
+    """The cards whose moves to a column, and up, cannot get in this one's way.
+
+    Cards build only within their half of the deck: the red odd ranks with the black even ones, or
+    the reverse. The halves meet only over spaces and in the stock. Within a half, two cards with no
+    ghost among their hosts compete only if they are twins.
+    """
+    card = only(move & ~UP)
+    if problem.any_space or problem.roomy or node.home & problem.kings:
+        return 0, 0
+    apart = ~(node.talon if card & node.talon else 0) & ~(
+        problem.kings if card & problem.kings else 0
+    )
+    other_half = ~_HALF if card & _HALF else _HALF
+    plain = ~guests(node.home)
+    beside = plain & ~card & ~twins(card) if card & plain and not move & UP else 0
+    return apart & (other_half | beside), apart & other_half

@@ -1,8 +1,9 @@
 """Depth-first search of the real game, which asks relaxations whether to go on.
 
-Level 0 is the real game, and each later level relaxes the one before and has far fewer
-positions. When a search has worked for a while, it hands its earliest unchecked position to the
-next level. If the target is out of reach there, all the work below that position is dropped.
+Level 0 is the real game, and level 1 the game with ghosts, which has far fewer positions. That in
+turn has two relaxations: a free stock, and the roomy game. When a search has worked for a while, it
+hands its earliest unchecked position to its relaxations. If the target is out of reach in one, all
+the work below that position is dropped.
 
 Relaxations have no move that can be undone, so a position that they have finished with is known
 to fail, and they record it then. The real game has cycles, so it records a position on arrival.
@@ -17,20 +18,31 @@ from klondike_stats.compiled import Array, Grid, Record, entry_point, hot_kernel
 from klondike_stats.engine.bits import only, size
 from klondike_stats.engine.cardsets import DECK
 from klondike_stats.engine.state import State
+from klondike_stats.engine.stream import scramble
 from klondike_stats.solver.hosting import spare_now
-from klondike_stats.solver.node import PLENTY, UP, Node, Problem, make_move, set_up
-from klondike_stats.solver.options import Options, list_options, take_best
-from klondike_stats.solver.pruning import settle, users_of
+from klondike_stats.solver.node import (
+    PLENTY,
+    UP,
+    Node,
+    Problem,
+    fresh_pass_cards,
+    make_move,
+    set_up,
+)
+from klondike_stats.solver.options import Options, drop_options, list_options, take_best
+from klondike_stats.solver.pruning import commuting_with, settle, users_of
 from klondike_stats.solver.transpositions import (
     Extent,
     Words,
+    at_a_fresh_pass,
     contains,
     insert,
     key_of,
     start_empty,
 )
 
-MAX_LEVELS = 3
+MAX_LEVELS = 4
+_GHOSTS, _FREE_STOCK, _ROOMY = 1, 2, 3
 MAX_DEPTH = 20_000  # of the real game; a relaxation ends within 104 moves
 _RELAXED_DEPTH = 128
 
@@ -41,6 +53,9 @@ class Frame(Record):
     node: Node
     move: int  # that led here
     options: Options
+    # Cards whose moves, to a column and up, are known to fail from here.
+    failed_down: int
+    failed_up: int
 
 
 Frames: TypeAlias = Array[Frame]
@@ -64,6 +79,7 @@ class Search(Record):
     nodes: int
     target: int  # the number of cards home that is sought
     too_deep: bool
+    restarts: int
     cards: int  # these are the results
     cards_upper: int
     steps: int
@@ -71,7 +87,8 @@ class Search(Record):
 
 
 _REACHED, _FAILED, _ASKING, _CUT_OFF = range(4)
-_PATIENCE = 100
+_REAL_PATIENCE, _PATIENCE = 3, 100  # nodes between two questions to a relaxation
+_RESTARTS, _FIRST_START, _WHIM = 10, 20_000, 60
 
 
 @entry_point
@@ -86,7 +103,13 @@ def run_search(search: Search, state: State, frames: Frames, words: Words, stop:
     frames[0].node = search.start
     _begin(search, frames, 0)
     while True:
+        if not for_cards:
+            quota = _FIRST_START + search.nodes // 4 if search.restarts < _RESTARTS else budget
+            search.budget = min(budget, search.nodes + quota)
         outcome = _decide(search, frames, words, stop, 0)
+        if outcome == _CUT_OFF and not for_cards and search.nodes < budget and not stop[0]:
+            _restart(search, frames)
+            continue
         if outcome != _REACHED:
             break
         _keep_path(search, frames)
@@ -103,7 +126,7 @@ def run_search(search: Search, state: State, frames: Frames, words: Words, stop:
 
 @kernel
 def _pose(search: Search, state: State) -> None:
-    """Set up the real game and its relaxations: first ghosts, then a free stock as well."""
+    """Set up the real game and its relaxations: all have ghosts."""
     real = search.levels[0].problem
     set_up(search.start, real, state)
     search.all_cards = state.rules.cards_to_win
@@ -111,13 +134,37 @@ def _pose(search: Search, state: State) -> None:
         search.levels[level].problem = real
         relaxed = search.levels[level].problem
         relaxed.ghosts, relaxed.take_backs = True, False
-        relaxed.free_stock |= level == 2
+        relaxed.free_stock |= level == _FREE_STOCK
+        relaxed.roomy = level == _ROOMY
+
+
+@kernel
+def _restart(search: Search, frames: Frames) -> None:
+    """Begin again with the moves in another order, since one poor early move can cost millions.
+
+    Little is lost: most of the work is the relaxations', and what they have proved stays known.
+    The last start has the usual order again, and the rest of the budget.
+    """
+    search.restarts += 1
+    search.too_deep = False
+    for move in range(2 * UP):
+        whim = scramble(search.restarts << 8 | move) % np.uint64(_WHIM)
+        for level in range(search.level_count):
+            search.levels[level].problem.whim[move] = int(whim) * (search.restarts < _RESTARTS)
+    frames[0].node = search.start
+    _begin(search, frames, 0)
+
+
+@hot_kernel
+def _key(search: Search, node: Node, level: int) -> tuple[int, int]:
+    """The real game's keys say only where this start has been, so each start has its own."""
+    return key_of(node, search.levels[level].problem, level or MAX_LEVELS + search.restarts)
 
 
 @kernel
 def _find_bound(search: Search, frames: Frames, words: Words, stop: StopFlag) -> None:
     """Raise the target until the loosest relaxation fails it."""
-    loosest = search.level_count - 1
+    loosest = min(search.level_count - 1, _FREE_STOCK)
     while loosest and search.target <= search.all_cards:
         frames[_base(loosest)].node = search.start
         _begin(search, frames, loosest)
@@ -140,8 +187,12 @@ def _decide(search: Search, frames: Frames, words: Words, stop: StopFlag, first:
             _begin(search, frames, level)
         elif outcome == _CUT_OFF or level == first:
             return outcome
+        elif level == _FREE_STOCK and outcome == _REACHED and search.level_count > _ROOMY:
+            frames[_base(_ROOMY)].node = frames[search.levels[_GHOSTS].unchecked].node
+            level = _ROOMY
+            _begin(search, frames, level)
         else:
-            level -= 1
+            level = min(level - 1, _GHOSTS)
             asker = search.levels[level]
             if outcome == _REACHED:
                 asker.unchecked += 1
@@ -160,7 +211,7 @@ def _begin(search: Search, frames: Frames, level: int) -> None:
     """Start a level from the position in its first frame."""
     stack, frame = search.levels[level], frames[_base(level)]
     stack.top = stack.unchecked = _base(level)
-    stack.work = 0
+    stack.work = frame.failed_down = frame.failed_up = 0
     frame.node.awaited = DECK
     if stack.problem.free_stock:
         frame.node.turned, frame.node.recycles = 0, PLENTY
@@ -171,7 +222,7 @@ def _begin(search: Search, frames: Frames, level: int) -> None:
 @kernel
 def _explore(search: Search, frames: Frames, words: Words, stop: StopFlag, level: int) -> int:
     stack = search.levels[level]
-    can_ask = level + 1 < search.level_count
+    can_ask = level + 1 < search.level_count and level <= _GHOSTS
     while stack.top >= _base(level):
         frame = frames[stack.top]
         if size(frame.node.home) >= search.target:
@@ -180,7 +231,11 @@ def _explore(search: Search, frames: Frames, words: Words, stop: StopFlag, level
             _step_back(search, frames, words, level)
         elif search.nodes >= search.budget or stop[0]:
             return _CUT_OFF
-        elif can_ask and stack.work > _PATIENCE and stack.unchecked <= stack.top:
+        elif (
+            can_ask
+            and stack.work > (_PATIENCE if level else _REAL_PATIENCE)
+            and stack.unchecked <= stack.top
+        ):
             stack.work = 0
             return _ASKING
         else:
@@ -195,6 +250,9 @@ def _step_forward(search: Search, frames: Frames, words: Words, level: int) -> N
     search.nodes += 1
     stack.work += 1
     child.move = take_best(parent.options)
+    # By the time that another move is tried from the parent, this one has failed.
+    parent.failed_up |= only(child.move & ~UP) if child.move & UP else 0
+    parent.failed_down |= 0 if child.move & UP else only(child.move)
     child.node = parent.node
     node = child.node
     make_move(node, problem, child.move)
@@ -209,18 +267,41 @@ def _step_forward(search: Search, frames: Frames, words: Words, level: int) -> N
             parent.node, problem
         )
         node.awaited = DECK if freed_a_space else users_of(node, problem, only(child.move))
+    home = node.home
     settle(node, problem)
     # A position in the middle of a chain is searched only in part, so it is never recorded.
     if node.awaited == DECK:
-        if contains(words, search.extent, key_of(node, level), problem.same_reach):
+        if contains(words, search.extent, _key(search, node, level), problem.same_reach):
             return
         if level == 0:
-            insert(words, search.extent, key_of(node, level))
+            insert(words, search.extent, _key(search, node, level))
     if stack.top + 2 == MAX_DEPTH:
         search.too_deep = True
         return
     list_options(node, problem, child.options)
+    if level and problem.same_reach and not problem.free_stock:
+        _spare_known_failures(search, words, level, parent, child, node.home == home)
     stack.top += 1
+
+
+@hot_kernel
+def _spare_known_failures(
+    search: Search, words: Words, level: int, parent: Frame, child: Frame, only_that_move: bool
+) -> None:
+    """Drop the moves that lead where a relaxation has already failed.
+
+    A move that failed one step earlier fails now too, if the two moves commute. And the cards that
+    a fresh pass reaches are the same from any place in the stock.
+    """
+    node, problem = child.node, search.levels[level].problem
+    down, up = commuting_with(parent.node, problem, child.move) if only_that_move else (0, 0)
+    down, up = down & parent.failed_down, up & parent.failed_up
+    fresh = at_a_fresh_pass(_key(search, node, level))
+    if node.recycles == PLENTY and node.turned and contains(words, search.extent, fresh, True):
+        tried = fresh_pass_cards(node, problem)
+        down, up = down | tried, up | tried
+    child.failed_down, child.failed_up = down, up
+    drop_options(child.options, down, up)
 
 
 @hot_kernel
@@ -228,7 +309,11 @@ def _step_back(search: Search, frames: Frames, words: Words, level: int) -> None
     stack = search.levels[level]
     node = frames[stack.top].node
     if level and node.awaited == DECK:
-        insert(words, search.extent, key_of(node, level))
+        key = _key(search, node, level)
+        insert(words, search.extent, key)
+        fresh = at_a_fresh_pass(key)
+        if node.recycles == PLENTY and not contains(words, search.extent, fresh, True):
+            insert(words, search.extent, fresh)  # which reaches no card that this did not
     stack.unchecked = min(stack.unchecked, stack.top)
     stack.top -= 1
 

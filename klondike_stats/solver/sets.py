@@ -27,7 +27,7 @@ class SetSearch:
 
 def _blank_search(rules: Rules, goal: str, without: Collection[str]) -> Search:
     free_stock = rules.draw == 1 and rules.passes is None
-    search = Search.new(level_count=1 if "easier_games" in without else 2 if free_stock else 3)
+    search = Search.new(level_count=1 if "easier_games" in without else 2 if free_stock else 4)
     search.levels[0].problem = Problem.new(
         draw=rules.draw,
         beat=sum(1 << index for index in range(rules.draw - 1, 24, rules.draw)),

@@ -33,10 +33,8 @@ from klondike_stats.solver.sets import SetSearch
 from klondike_stats.solver.tidying import Tidying, tidy
 from klondike_stats.solver.transpositions import new_words
 
-VERSION = (
-    2  # raise it whenever verdicts, lines or node counts change, as a helper's play can make them
-)
-TUNE = [4, 2, 2, 2, 2, 0, 0, 0]
+# Raise it whenever verdicts, lines or node counts change, as a helper's play can make them.
+VERSION = 2
 GOALS = ("win", "cards", "short")
 _FIRST_WIDTH, _WIDEST = 16, 50_000
 _HELPERS = CompiledPolicy("expert", {"goal": "wins"}), CompiledPolicy("classic", {})
@@ -86,11 +84,8 @@ class Solver:
             cards, upper, nodes = search.cards, search.cards_upper, search.nodes
         else:
             cards, upper, nodes, length = self._solve_on_the_engine(deal, budget, stop)
-        length, goal = (
-            tidy(self._tidying, deal, self._line, length, cards),
-            self._rules.cards_to_win,
-        )
-        shortest = False
+        length = tidy(self._tidying, deal, self._line, length, cards)
+        goal, shortest = self._rules.cards_to_win, False
         if self._short and cards == goal:
             length, nodes, shortest = self._shorten(deal, length, nodes, budget, stop)
         verdict = "winnable" if cards == goal else "unwinnable" if upper < goal else "undecided"
@@ -101,7 +96,7 @@ class Solver:
         self, deal: Cards, length: int, nodes: int, budget: int, stop: StopFlag
     ) -> tuple[int, int, bool]:
         """Ever wider beams, each bounded by the best line so far. The last takes what is left."""
-        beam = Beam.new(width=_FIRST_WIDTH, budget=budget, nodes=nodes, length=length, tune=TUNE)
+        beam = Beam.new(width=_FIRST_WIDTH, budget=budget, nodes=nodes, length=length)
         while not stop[0]:
             width, before = int(beam.width), beam.nodes
             trail = np.empty((BEAM_DEPTH, width, 2), np.int32)

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from klondike_stats.compiled import Record, hot_kernel, kernel
 from klondike_stats.engine.cardsets import DECK
 from klondike_stats.engine.stream import scramble
-from klondike_stats.solver.node import Node
+from klondike_stats.solver.node import Node, Problem
 
 _BUCKET = 8  # words: four keys of two words, which is one cache line
 _FIRST_WORDS, _GROWTH, _MOST_WORDS = 2**11, 4, 2**25
@@ -49,10 +49,21 @@ def start_empty(words: Words, extent: Extent) -> None:
 
 
 @hot_kernel
-def key_of(node: Node, level: int) -> tuple[int, int]:
-    """The placed cards are the rest. The first word is never zero, which marks a free place."""
-    unmoved = node.dealt | node.talon | node.turned << 52 | level + 1 << 57
-    return unmoved, node.home | node.recycles << 52
+def key_of(node: Node, problem: Problem, tag: int) -> tuple[int, int]:
+    """The placed cards are the rest. The tag, from 1 to 63, keeps the first word from being zero.
+
+    In draw 1 a player can turn from any place in the stock to a later one, so an earlier place
+    counts like more recycles.
+    """
+    turned = 0 if problem.draw == 1 else node.turned
+    to_turn = node.recycles << 5 | 31 - node.turned + turned
+    return node.dealt | node.talon | turned << 52 | tag << 57, node.home | to_turn << 52
+
+
+@hot_kernel
+def at_a_fresh_pass(key: tuple[int, int]) -> tuple[int, int]:
+    """The same cards with none turned, in a draw of more than one."""
+    return key[0] & ~(31 << 52), key[1]
 
 
 @hot_kernel

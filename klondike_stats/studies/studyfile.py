@@ -8,21 +8,26 @@ from typing import Any, TypeVar
 from klondike_stats.errors import InputError, shorten, unknown
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import DEFAULT_BUDGET, DEFAULT_DEALS, MAX_DEALS, whole_number
-from klondike_stats.policyfiles.resolve import resolve_policy
+from klondike_stats.policyfiles.resolve import players_of
 from klondike_stats.reporting.layout import Layout
 from klondike_stats.runs.games import GamesJob
+from klondike_stats.runs.job import Job
+from klondike_stats.runs.recycling import RecyclingJob
 from klondike_stats.runs.runner import Order
 from klondike_stats.runs.solving import SolveJob
+from klondike_stats.studies.tips import with_tip
 from klondike_stats.textfiles import read_toml
 
 Value = TypeVar("Value")
 
 BUILT_IN = Path(__file__).with_name("main.toml")
 
-_LAYOUT_KEYS = [field.name for field in fields(Layout)]
+_LAYOUT_KEYS = [field.name for field in fields(Layout) if field.name != "tips"]
 _BLOCK_KEYS = {
     "play": ["rules", "policies", "passes", "deals"],
     "solve": ["rules", "goal", "budget", "passes", "deals"],
+    "recycling": ["rules", "policies", "deals"],
+    "tip": ["name", "follow", "break", "already", "rules", "policies", "deals"],
 }
 _TOP_KEYS = ["deals", "seed", "rules", "policies", *_BLOCK_KEYS, *_LAYOUT_KEYS]
 
@@ -47,9 +52,10 @@ def read_study(path: Path, deals: int | None = None, seed: int | None = None) ->
         for where, kind, block in _blocks(content):
             try:
                 own = whole_number("`deals`", block.get("deals", deals or usual), 1, MAX_DEALS)
-                orders += [
-                    Order(job, 0, min(own, cap)) for job in _jobs(kind, block, seed, path.parent)
-                ]
+                jobs = list(_jobs(kind, block, seed, path.parent))
+                if kind == "tip":
+                    jobs, layout = with_tip(block, jobs, layout, path.parent)
+                orders += [Order(job, 0, min(own, cap)) for job in jobs]
             except InputError as error:
                 raise InputError(f"{where}{error}") from None
     except InputError as error:
@@ -71,13 +77,12 @@ def _blocks(content: dict[str, Any]) -> Iterator[tuple[str, str, dict[str, Any]]
                 f"`{kind}` must be a block. Start it with [[{kind}]], in double brackets."
             )
         yield from (
-            (f"[[{kind}]] number {number}: ", kind, block) for number, block in enumerate(blocks, 1)
+            (f"[[{kind}]] number {number}: ", kind, (top if kind == "tip" else {}) | block)
+            for number, block in enumerate(blocks, 1)
         )
 
 
-def _jobs(
-    kind: str, block: dict[str, Any], seed: int, folder: Path
-) -> Iterator[GamesJob | SolveJob]:
+def _jobs(kind: str, block: dict[str, Any], seed: int, folder: Path) -> Iterator[Job]:
     for key in block.keys() - _BLOCK_KEYS[kind]:
         if key in _TOP_KEYS:
             raise InputError(
@@ -97,10 +102,14 @@ def _jobs(
         yield from (SolveJob(rules, goal, budget, seed) for rules in rule_sets)
     else:
         players = [
-            _keyed("policies", resolve_policy, name, folder)
+            player
             for name in _listed(block, "policies", '"classic"')
+            for player in _keyed("policies", players_of, name, folder)
         ]
-        yield from (GamesJob(rules, player, seed, 0) for rules in rule_sets for player in players)
+        if kind == "recycling" and any(rules.passes for rules in rule_sets):
+            raise InputError("It tries every limit on passes itself. Give rules that have none.")
+        job = RecyclingJob if kind == "recycling" else GamesJob
+        yield from (job(rules, player, seed, 0) for rules in rule_sets for player in players)
 
 
 def _listed(block: dict[str, Any], key: str, example: str) -> list[Any]:

@@ -1,11 +1,14 @@
 """Filling a catalogue's messages.
 
 A placeholder names a value and how to write it: `{wins:rate}`. `rate`, `points`, `money` and
-`number` round an estimate to what its interval supports, and with `_ci` they add the interval.
-`count` writes a whole number, and `#deal` adds the right plural form from `[plural.deal]`.
+`number` round an estimate for readers; with `_ci` they give all that its interval supports, and the
+interval. `count` writes a whole number, `#deal` adds the right plural form from `[plural.deal]`,
+and `~deal` does so with millions in words. A player's name takes `first` at a sentence's start.
 """
 
 import math
+from collections.abc import Mapping
+from copy import copy
 from difflib import get_close_matches
 from functools import cache
 from pathlib import Path
@@ -16,12 +19,13 @@ from babel import Locale, UnknownLocaleError
 from babel.numbers import format_decimal
 
 from klondike_stats.analysis.intervals import Estimate
-from klondike_stats.errors import InputError, unknown
+from klondike_stats.errors import InputError, unknown, warn
 from klondike_stats.game.rules import HOUSE_RULES, Rules
 from klondike_stats.textfiles import portable, read_toml
 
 _FOLDER = Path(__file__).parent
 _SCALES = {"rate": 100, "points": 100, "money": 1, "price": 1, "number": 1, "whole": 1}
+_MILLION = 1_000_000
 _IN_DOLLARS = ("money", "price")
 
 
@@ -30,6 +34,7 @@ class Language(Formatter):
 
     def __init__(self, path: Path) -> None:
         self._path, self._messages = path, _flattened(read_toml(path))
+        self.names: Mapping[str, str] = {}
         self.code = str(self._messages.get("locale", path.stem))
         self.argument = path.stem if path.parent == _FOLDER else portable(path)  # after --lang
         try:
@@ -40,9 +45,18 @@ class Language(Formatter):
             ) from None
         if path != _FOLDER / "en.toml":
             english = language("en")._messages
-            _check_against(english, self._messages, path)
+            self._messages = _checked(english, self._messages, path)
             words = {key: text for key, text in english.items() if not key.startswith("plural.")}
             self._messages = words | self._messages
+
+    def naming(self, names: Mapping[str, str]) -> "Language":
+        """The same, with a user's own names for players, tips and rules."""
+        other = copy(self)
+        other.names = names
+        return other
+
+    def has(self, key: str) -> bool:
+        return key in self._messages
 
     def __call__(self, key: str, **values: Any) -> str:
         try:
@@ -55,7 +69,15 @@ class Language(Formatter):
     def format_field(self, value: Any, format_spec: str) -> str:
         if format_spec == "count":
             return self.digits(value)
-        if format_spec.startswith("#"):
+        if format_spec == "first":
+            return str(getattr(value, "first", value))
+        if format_spec.startswith("~") and value >= _MILLION and value % _MILLION == 0:
+            words = self(
+                "unit.million" if value == _MILLION else "unit.millions",
+                number=self.digits(value // _MILLION),
+            )
+            return f"{words} {self._plural(format_spec[1:], value)}"
+        if format_spec.startswith(("#", "~")):
             return f"{self.digits(value)}\xa0{self._plural(format_spec[1:], value)}"
         if format_spec:
             return self.estimate(
@@ -100,6 +122,8 @@ class Language(Formatter):
         """An estimate that undecided deals stretch as far as `upper`."""
         stretch = 0.0 if upper is None else upper - value.value
         decimals = _supported_decimals((value.margin - stretch / 2) * _SCALES[kind], kind)
+        if not interval:
+            decimals = min(decimals, _readers_decimals(value.value * _SCALES[kind], kind))
         text, top = (
             self.amount(end, kind, decimals) for end in (value.value, value.value + stretch)
         )
@@ -149,6 +173,15 @@ def _supported_decimals(margin: float, kind: str) -> int:
     return 2 if kind in _IN_DOLLARS and decimals else 0 if kind == "whole" else decimals
 
 
+def _readers_decimals(value: float, kind: str) -> int:
+    """At most one, unless that would show a small figure as nothing. Dollars keep their cents."""
+    if kind in _IN_DOLLARS:
+        return 2 if abs(value) < 100 else 0
+    if kind in ("number", "whole") and abs(value) >= 10:
+        return 0
+    return 2 if 0.005 <= abs(value) < 0.095 else 1
+
+
 def _exact_decimals(value: float, kind: str) -> int:
     scaled = value * _SCALES[kind]
     decimals = next((d for d in range(4) if abs(scaled - round(scaled, d)) < 1e-9), 4)
@@ -163,18 +196,24 @@ def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
     return flat
 
 
-def _check_against(english: dict[str, Any], messages: dict[str, Any], path: Path) -> None:
+def _checked(english: dict[str, Any], messages: dict[str, Any], path: Path) -> dict[str, Any]:
     """Refuse at once what would otherwise fail after a long study."""
+    reworded, outdated = (_FOLDER / "reworded.txt").read_text(encoding="utf-8").split(), []
     for key, message in messages.items():
-        if key not in english and not key.startswith("plural."):
-            near = get_close_matches(key, english, 5, 0.0)
-            raise unknown("message", key, near, str(path))
+        known = key in english or key.startswith("plural.")
         try:
-            fits = _placeholders(message) <= _placeholders(english.get(key, ""))
+            fits = known and _placeholders(message) <= _placeholders(english.get(key, ""))
         except (TypeError, ValueError):
             fits = False
-        if not fits:
+        if not fits and key in reworded:
+            outdated.append(key)
+        elif not known:
+            raise unknown("message", key, get_close_matches(key, english, 5, 0.0), str(path))
+        elif not fits:
             raise InputError(f"`{key}` in {path} must be text with no placeholders but en.toml's.")
+    if outdated:
+        warn(f"{path} follows an older en.toml, so these are left out: {', '.join(outdated)}.")
+    return {key: message for key, message in messages.items() if key not in outdated}
 
 
 def _placeholders(message: str) -> set[str]:

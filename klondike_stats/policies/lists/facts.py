@@ -282,6 +282,17 @@ def all_face_down(state: State, move: int) -> int:
 
 
 @steady_fact
+def deepest_to_turn(state: State, move: int) -> int:
+    """The most face-down cards in a column where some move turns one; 0 if no move does."""
+    most, cards = 0, placing.placeable(state)
+    for column in range(state.rules.columns):
+        goes_up = state.wanted if states.run_length(state, column) == 1 else 0
+        if state.lead[column] & (cards | goes_up):
+            most = max(most, state.face_down[column])
+    return most
+
+
+@steady_fact
 def cards_home(state: State, move: int) -> int:
     """Cards on the foundations."""
     return state.cards_home

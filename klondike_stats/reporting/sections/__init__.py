@@ -3,6 +3,8 @@
 from collections.abc import Callable, Iterator
 
 from klondike_stats.reporting.blocks import Block, Source
+from klondike_stats.reporting.sections.advice import cheatsheet, parameters, tips
+from klondike_stats.reporting.sections.answers import answers
 from klondike_stats.reporting.sections.comparison import comparison
 from klondike_stats.reporting.sections.fact_check import fact_check
 from klondike_stats.reporting.sections.house_rules import house_rules
@@ -16,6 +18,7 @@ from klondike_stats.reporting.sections.winnability import winnability
 SECTIONS: dict[str, Callable[[Source], Iterator[Block]]] = {
     section.__name__: section
     for section in (
+        answers,
         win_rates,
         vegas,
         recycling,
@@ -26,6 +29,17 @@ SECTIONS: dict[str, Callable[[Source], Iterator[Block]]] = {
         house_rules,
         ladder,
         fact_check,
+        parameters,
+        tips,
+        cheatsheet,
     )
 }
-USUAL_SECTIONS = ("win_rates", "vegas", "recycling", "questions", "winnability")
+USUAL_SECTIONS = (
+    "answers",
+    "win_rates",
+    "parameters",
+    "vegas",
+    "recycling",
+    "questions",
+    "winnability",
+)

@@ -7,6 +7,8 @@ from klondike_stats.analysis.highlights import best_first
 from klondike_stats.reporting.blocks import Block, Paragraph, Plot, Source
 from klondike_stats.texts.sentences import conclusion
 
+_IN_VIEW = 6  # pairs
+
 
 def comparison(source: Source) -> Iterator[Block]:
     if (pairs := source.tables.get("pairs")) is None:
@@ -16,20 +18,19 @@ def comparison(source: Source) -> Iterator[Block]:
     yield source.table(
         board,
         rules="rules",
-        policy="text",
+        policy="player",
         win_rate="rate",
         vegas_ev="money",
         mean_score="number",
         deals="count",
     )
     yield source.heading("comparison.pairs", 3)
-    yield source.text("comparison.method")
     yield Plot(charts.forest, pairs)
-    yield source.table(
+    table = source.table(
         pairs,
         rules_a="rules",
-        a="text",
-        b="text",
+        a="player",
+        b="player",
         win_rate_diff="points",
         vegas_ev_diff="money",
         score_diff="number",
@@ -39,6 +40,9 @@ def comparison(source: Source) -> Iterator[Block]:
         deals="count",
     )
     several = pairs["rules_a"].n_unique() > 1 and (pairs["rules_a"] == pairs["rules_b"]).all()
+    sentences = []
     for row in pairs.iter_rows(named=True):
         under = f"{source.say.rules(row['rules_a'])}: " if several else ""
-        yield Paragraph(under + conclusion(row, source.say))
+        sentences.append(Paragraph(under + conclusion(row, source.say, plain_names=True)))
+    yield from sentences if len(sentences) <= _IN_VIEW else source.folded("pairs", *sentences)
+    yield from source.folded("figures", source.text("comparison.method"), table)

@@ -7,19 +7,15 @@ import polars as pl
 
 from klondike_stats import charts
 from klondike_stats.reporting.blocks import Block, Plot, Source
-from klondike_stats.runs.identity import SOLVER
 
 
 def house_rules(source: Source) -> Iterator[Block]:
     if (worth := source.tables.get("house_rules")) is None:
         return
-    say = source.say
     naming: dict[str, Any] = {
         "house_rule": source.word("house_rule"),
         "rules": "rules",
-        "policy": lambda row: (
-            say("word.solver") if source.identity(row).player == SOLVER else row["policy"]
-        ),
+        "policy": "player",
     }
     worth = worth.sort("house_rule", "rules", descending=[True, False], maintain_order=True)
     yield source.heading("house_rules.heading")
@@ -27,7 +23,7 @@ def house_rules(source: Source) -> Iterator[Block]:
         yield source.text("house_rules.method")
         yield Plot(charts.house_rules, of_play)
         rates = {"win_rate": "rate_bracket", "win_rate_diff": "points_bracket"}
-        yield source.table(of_play, **naming, **rates, deals="count")
+        yield from source.folded("figures", source.table(of_play, **naming, **rates, deals="count"))
     if (of_points := worth.filter(house_rule="scoring")).height:
         yield source.text("house_rules.scoring")
         yield source.table(of_points, **naming, score_diff="number", deals="count")

@@ -1,4 +1,4 @@
-"""The skill ladder, the published records, and whether Vegas can be beaten."""
+"""The skill ladder, the best published players, and whether Vegas can be beaten."""
 
 from collections.abc import Iterator
 
@@ -8,6 +8,7 @@ from klondike_stats.analysis.ladder import bot_rows, profit_row, record_row, wit
 from klondike_stats.analysis.published import RECORDS
 from klondike_stats.analysis.results import EXPERT, SEARCH
 from klondike_stats.reporting.blocks import Block, Plot, Source
+from klondike_stats.reporting.sections.vegas import conditions
 
 
 def ladder(source: Source) -> Iterator[Block]:
@@ -18,22 +19,27 @@ def ladder(source: Source) -> Iterator[Block]:
     on_presets = [row for row in bots if not source.identity(row).rules.overrides] or bots
     rungs = with_ceiling(source, on_presets, "win", "share", "win_rate")
     yield Plot(charts.win_rates, rungs, "ladder")
-    yield source.table(rungs, rules="rules", policy="text", win_rate="rate_bracket", deals="count")
+    rates = {"win_rate": "rate_bracket", "deals": "count"}
+    yield from source.folded(
+        "figures", source.table(rungs, rules="rules", policy="player", **rates)
+    )
     strong = [row for row in bots if source.identity(row).player in (EXPERT, SEARCH)]
     if limited := [row for row in bots if source.identity(row).rules.passes]:
         yield source.heading("ladder.vegas", 3)
-        yield source.text("ladder.vegas_text")
-        rungs = with_ceiling(source, limited, "cards", "ceiling", "vegas_ev")
+        usual = [row for row in limited if row in on_presets] or limited
+        rungs = with_ceiling(source, usual, "cards", "ceiling", "vegas_ev")
         yield Plot(charts.vegas_value, rungs, "ladder")
-        yield source.table(
-            rungs, rules="rules", policy="text", vegas_ev="money_bracket", deals="count"
+        yield from conditions(source)
+        nets = {"vegas_ev": "money_bracket", "deals": "count"}
+        yield from source.folded(
+            "figures", source.table(rungs, rules="rules", policy="player", **nets)
         )
         yield source.text("ladder.paired_text")
         profits = [profit_row(source, row) for row in limited if row in strong]
         yield source.table(
             profits,
             rules="rules",
-            policy="text",
+            policy="player",
             profit=source.word("profit"),
             vegas_ev="money",
             vegas_ev_via_b="money",
@@ -45,7 +51,7 @@ def ladder(source: Source) -> Iterator[Block]:
         yield source.table(
             records,
             rules="rules",
-            policy="text",
+            policy="player",
             ours="text",
             source="text",
             published="text",
@@ -53,6 +59,7 @@ def ladder(source: Source) -> Iterator[Block]:
             record=source.word("record"),
             deals="count",
         )
+        yield source.sources("lonelybot", "turnbull")
     yield from _budgets(source)
 
 
@@ -70,4 +77,5 @@ def _budgets(source: Source) -> Iterator[Block]:
     for curve in budgets.partition_by("rules_a", maintain_order=True):
         yield Plot(charts.search_budget, curve, curve["rules_a"][0])
     gains = {"win_rate_diff": "points", "vegas_ev_diff": "money"}
-    yield source.table(budgets, rules_a="rules", budget="count", **gains, deals="count")
+    table = source.table(budgets, rules_a="rules", budget="count", **gains, deals="count")
+    yield from source.folded("figures", table)

@@ -3,6 +3,8 @@
 from collections.abc import Iterator
 
 from klondike_stats import charts
+from klondike_stats.analysis.answers import plain_games
+from klondike_stats.analysis.intervals import Estimate
 from klondike_stats.analysis.published import NO_MOVE
 from klondike_stats.analysis.results import CLASSIC
 from klondike_stats.game.rules import Rules
@@ -10,44 +12,56 @@ from klondike_stats.reporting.blocks import Block, Command, Plot, Source
 
 
 def questions(source: Source) -> Iterator[Block]:
-    if (games := source.tables.get("games")) is None:
-        return
-    yield source.heading("questions.heading")
-    usual = Rules("draw1"), Rules("draw3")
-    # `classic` makes any move that there is, so a game of its with no move is a deal with none.
+    if "games" in source.tables:
+        yield source.heading("questions.heading")
+        yield from (*_no_move(source), *_streaks(source), *_openings(source))
+
+
+def _no_move(source: Source) -> Iterator[Block]:
+    """`classic` makes any move that there is, so a game of its with no move is a deal with none."""
+    usual, exact = (Rules("draw1"), Rules("draw3")), NO_MOVE[Rules("draw3")]
     stuck = source.where("games", lambda run: run.player == CLASSIC and run.rules in usual)
     if stuck.height:
         yield source.heading("questions.no_move", 3)
         yield source.text(
-            "questions.no_move_text",
-            share=source.say.amount(NO_MOVE[Rules("draw3")].value, "rate", 7),
-            source=NO_MOVE[Rules("draw3")].source,
+            "questions.no_move_text", one_in=round(1 / exact.value), source=exact.source
         )
         yield source.table(stuck, rules="rules", no_move="rate", deals="count")
+
+
+def _streaks(source: Source) -> Iterator[Block]:
+    games = plain_games(source)
+    typical = source.of("games", Rules("draw3"), CLASSIC)
+    row = (typical if typical.height else games).row(0, named=True)
+    streaks = {name: Estimate.of(row, f"{name}_streak") for name in ("usual", "unlucky")}
+    names = {"who": source.who(row["policy"]), "rules": source.say.rules(row["rules"])}
     yield source.heading("questions.streaks", 3)
-    yield source.text("questions.streaks_text", games=games["games"][0])
-    yield source.table(
-        games,
-        rules="rules",
-        policy="text",
-        usual_streak="whole",
-        unlucky_streak="whole",
-        deals="count",
+    yield source.text("questions.streaks_text", games=row["games"], **streaks, **names)
+    lengths = {"usual_streak": "whole", "unlucky_streak": "whole", "deals": "count"}
+    yield from source.folded(
+        "figures",
+        source.table(games, rules="rules", policy="player", **lengths),
+        source.text("questions.record"),
+        Command("klondike-stats record 22 154 --rules draw3"),
     )
-    yield source.text("questions.record")
-    yield Command("klondike-stats record 22 154 --rules draw3")
+
+
+def _openings(source: Source) -> Iterator[Block]:
     chosen = source.where("openings", lambda run: run.rules == Rules("draw3"))
     chosen = chosen if chosen.height else source.tables["openings"]
     chosen = chosen.filter(run=chosen["run"][0])
     yield source.heading("questions.openings", 3)
     yield source.text("questions.openings_text")
     yield Plot(charts.openings, chosen)
-    yield source.table(
+    table = source.table(
         chosen,
         trait=source.word("trait"),
         value=lambda row: str(row["value"]) + "+" * row["or_more"],
         win_rate="rate",
         games="count",
     )
-    yield source.text("questions.grades")
-    yield Command("klondike-stats export --winnable 20 --graded")
+    grades = (
+        source.text("questions.grades"),
+        Command("klondike-stats export --winnable 20 --graded"),
+    )
+    yield from source.folded("figures", table, *grades)

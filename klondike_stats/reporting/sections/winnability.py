@@ -17,8 +17,10 @@ def winnability(source: Source) -> Iterator[Block]:
     freedoms = [_freedom(source.identities[run].rules) for run in solved["run"]]
     solved = solved[sorted(range(solved.height), key=freedoms.__getitem__)]
     if (for_wins := solved.filter(goal="win")).height:
-        yield Plot(charts.winnable_share, for_wins)
-        yield source.table(
+        # Bars from samples of different sizes would show luck as a difference between the rules.
+        for index, part in enumerate(for_wins.partition_by("deals", maintain_order=True)):
+            yield Plot(charts.winnable_share, part, str(part["deals"][0]) * bool(index))
+        table = source.table(
             for_wins,
             rules=lambda row: source.say.rules(row["rules"], with_passes=True),
             share="rate_bracket",
@@ -27,6 +29,7 @@ def winnability(source: Source) -> Iterator[Block]:
             undecided="count",
             deals="count",
         )
+        yield from source.folded("figures", table)
     runs = ((row, source.identity(row).rules) for row in for_wins.iter_rows(named=True))
     if rows := [beside_published(row, rules) for row, rules in runs if rules in WINNABLE]:
         yield source.heading("winnability.published", 3)
@@ -38,6 +41,7 @@ def winnability(source: Source) -> Iterator[Block]:
             share="rate_bracket",
             published="rate",
         )
+        yield source.sources("blake_gent")
     if (effects := source.tables.get("take_backs")) is not None:
         yield source.heading("winnability.take_backs", 3)
         yield source.text("winnability.take_backs_text")

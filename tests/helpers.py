@@ -150,6 +150,7 @@ VARIATIONS = [
     "greedy:patience=0",
     "expert:goal=score",
     "expert:memory=false",
+    "expert:memory=6",
     "expert:leave_low_cards=true,empty_without_king=true,recycle_first=true,rush_middle_cards=true",
 ]
 

@@ -121,11 +121,12 @@ def _subtitle(chart: Chart, table: pl.DataFrame, say: Language, confidence: floa
         parts.append(say.rules(labels[0]) + ".")
     if len(policies) == 1 and policies[0] != "solver" and chart.name != "vegas_conditions":
         parts.append(say("page.played_by", policy=name_of(policies[0], say)))
-    solver = chart.name == "winnable_share" or "solver" in policies
+    brackets = [name for name in chart.columns if f"{name}_upper" in table.columns]
+    undecided = any((table[f"{name}_upper"] > table[name]).any() for name in brackets)
     if chart.name not in ("winnable_share", "vegas_conditions"):
         sights = {Rules.parse(label).sight for label in labels}
         parts.append(say(f"page.knows_{sights.pop() if len(sights) == 1 else 'either'}"))
-    parts += [say("page.knows_all")] * solver
+    parts += [say("page.knows_all")] * undecided
     if "deals" not in table.columns:
         return " ".join([*parts, say("page.reshuffles", count=table["reshuffles"].min())])
     counts = table["deals"]

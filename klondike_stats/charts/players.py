@@ -28,7 +28,8 @@ def _bars(table: pl.DataFrame, pen: Pen, measure: str, kind: str, zero: str = ""
             pen.style.color(row["policy"]),
             row.get(f"{measure}_upper"),
         )
-        for row in by_rules(table)
+        for part in table.partition_by("rules", maintain_order=True)
+        for row in part.sort(measure, maintain_order=True).iter_rows(named=True)
     ]
     draw_bars(pen, bars, kind, zero=zero)
 

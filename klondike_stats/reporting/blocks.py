@@ -57,6 +57,10 @@ class Entry(NamedTuple):
     text: str = ""
     link: str = ""
 
+    @property
+    def joint(self) -> str:
+        return "" if not (self.lead and self.text) else " " if self.lead.endswith("?") else ": "
+
 
 class Listing(NamedTuple):
     entries: list[Entry]

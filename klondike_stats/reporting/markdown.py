@@ -38,7 +38,11 @@ def _item(item: Item) -> str:
                 for number, entry in enumerate(entries, 1)
             )
         case Fold(text):
-            return f"<details><summary>{html.escape(text)}</summary>" if text else "</details>"
+            return (
+                f"<details><summary>{html.escape(text, quote=False)}</summary>"
+                if text
+                else "</details>"
+            )
         case Figure(name, picture, _, has_table):
             image = f"![{escaped(picture.alt)}]({name}.svg)"
             return image + f"\n\n[CSV]({name}.csv)" * has_table
@@ -47,4 +51,4 @@ def _item(item: Item) -> str:
 def _entry(entry: Entry) -> str:
     lead, text = escaped(entry.lead).strip(), _item(Paragraph(entry.text))
     lead = f"[{lead}]({entry.link})" if entry.link else f"**{lead}**" if lead else ""
-    return f"{lead}{': ' if lead and text else ''}{text}"
+    return f"{lead}{entry.joint}{text}"

@@ -11,7 +11,7 @@ def progress_bar(total: int | None, unit: str, shown: bool) -> "tqdm[Any]":
     return tqdm(
         total=total,
         unit=unit,
-        unit_scale=total > 10_000,
+        unit_scale=(total or 0) > 10_000,
         disable=not shown,
         delay=0.3,
         mininterval=2 if in_a_log else 0.1,

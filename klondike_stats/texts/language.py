@@ -127,6 +127,12 @@ class Language(Formatter):
         text, top = (
             self.amount(end, kind, decimals) for end in (value.value, value.value + stretch)
         )
+        if (
+            not interval
+            and kind == "rate"
+            and round(100 * value.value, decimals) == 100 > 100 * value.value
+        ):
+            return self("unit.over", value=self.amount(1 - 10.0 ** -(decimals + 2), kind, decimals))
         text = text if top == text else self("unit.range", low=text, high=top)
         if not interval or value.low is None or value.high is None:
             return text

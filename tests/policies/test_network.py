@@ -10,7 +10,7 @@ from klondike_stats.compiled import entry_point
 from klondike_stats.game.dealing import shuffled
 from klondike_stats.policies.expert.choice import begin
 from klondike_stats.policies.expert.features import describe_plan, describe_position
-from klondike_stats.policies.expert.network import FEATURES, LARGEST_WEIGHT
+from klondike_stats.policies.expert.network import FEATURES, LARGEST_WEIGHT, NARROW_FEATURES
 from klondike_stats.policies.expert.plans import list_plans
 from klondike_stats.policies.expert.player import new_expert
 from klondike_stats.policies.expert.records import MAX_PLANS
@@ -22,7 +22,7 @@ from tests.helpers import ROOT, rule_sets, whole_games
 def widen_ranges(state, settings, memory, scratch, least, most):
     begin(memory, scratch)
     count = list_plans(state, settings, memory, scratch)
-    position = describe_position(state, scratch)
+    position = describe_position(state, settings, scratch)
     for index in range(count):
         values = position + describe_plan(state, scratch, scratch.plans[index])
         for feature, value in enumerate(values):
@@ -30,7 +30,12 @@ def widen_ranges(state, settings, memory, scratch, least, most):
     return count
 
 
-@given(rule_sets, st.booleans(), st.sampled_from(["expert", "greedy"]), st.integers(0, 2**40))
+@given(
+    rule_sets,
+    st.sampled_from([True, False, 5]),
+    st.sampled_from(["expert", "greedy"]),
+    st.integers(0, 2**40),
+)
 def test_every_feature_stays_within_its_rows(rules, memory, policy, number):
     player = new_expert({"goal": "auto", "weights": {}, "memory": memory}, rules)
     least, most = np.zeros((2, len(FEATURES)), np.int64)
@@ -45,12 +50,15 @@ def test_every_feature_stays_within_its_rows(rules, memory, policy, number):
     ] == []
 
 
-def test_the_totals_fit_16_bits_with_any_weights_that_are_accepted():
-    assert len(FEATURES) * LARGEST_WEIGHT < 2**15
+def test_a_narrow_networks_totals_never_reach_the_end_of_16_bits():
+    assert len(NARROW_FEATURES) * LARGEST_WEIGHT < 2**15
 
 
 @pytest.mark.parametrize(
-    "path", sorted(ROOT.glob("klondike_stats/**/weights/*.toml")), ids=lambda p: p.stem
+    "path", sorted(ROOT.glob("klondike_stats/**/fitted/*.toml")), ids=lambda p: p.stem
 )
 def test_the_shipped_weights_are_accepted(path):
-    assert resolve_policy(path).settings["weights"].keys() == FEATURES.keys()
+    assert resolve_policy(path).settings["weights"].keys() in (
+        FEATURES.keys(),
+        NARROW_FEATURES.keys(),
+    )

@@ -25,7 +25,7 @@ Reader = Callable[[State, int], int]
 class Fact(NamedTuple):
     meaning: str
     read: Reader | None = None
-    kinds: int = 0  # for one without `read`: the kinds of move of which it is true
+    kinds: int = 0  # of move, of which it is true without being read
     steady: bool = True  # a draw that leaves cards in the stock cannot change it
 
 
@@ -40,7 +40,8 @@ FACTS = {
         "It uncovers a face-down card", kinds=kinds.UP_AND_TURN | kinds.ACROSS_AND_TURN
     ),
     "empties_column": Fact(
-        "It leaves its column empty", kinds=kinds.UP_AND_EMPTY | kinds.ACROSS_AND_EMPTY
+        "It leaves its column empty",
+        kinds=kinds.UP_AND_EMPTY | kinds.ACROSS_AND_EMPTY | kinds.SPACE_TO_SPACE,
     ),
     "splits_run": Fact("It moves a part of a run to another column", kinds=kinds.SPLIT_A_RUN),
     "is_take_back": Fact("It comes back from a foundation", kinds=kinds.TAKE_BACK),
@@ -369,9 +370,16 @@ def moves_made(state: State, move: int) -> int:
 
 
 @steady_fact
+def moves_since_gain(state: State, move: int) -> int:
+    """Card moves since one was turned, left the waste, or brought more home than ever."""
+    return state.stalled
+
+
+@steady_fact
 def draw_count(state: State, move: int) -> int:
     """How many cards a draw turns."""
     return state.rules.draw
 
 
+FACTS["to_space"] = FACTS["to_space"]._replace(kinds=kinds.SPACE_TO_SPACE)
 READERS = {name: each.read for name, each in FACTS.items() if each.read}

@@ -9,9 +9,10 @@ from klondike_stats.engine.moves import NO_MOVE
 from klondike_stats.engine.state import State
 from klondike_stats.limits import MAX_MOVE_CAP
 from klondike_stats.policies.lists.facts import READERS
-from klondike_stats.policies.lists.kinds import kind_of, kinds_on_offer, list_kinds
+from klondike_stats.policies.lists.kinds import KINDS, kind_of, kinds_on_offer, list_kinds
 from klondike_stats.policies.lists.program import MOST_RULES, NO, YES, Program, Test
 
+_JUDGED = 1 << KINDS  # which is no kind
 _read = switch(tuple(READERS.values()))
 
 
@@ -35,7 +36,7 @@ def play_by_rule(state: State, program: Program, judge: Judge) -> int:
     if open_kinds == 0:
         return NO_MOVE
     move = _first_rule_to_play(state, program, judge, open_kinds)
-    judge.settled = 0 if judge.offered else program.steady_kinds
+    judge.settled = 0 if judge.offered else program.steady_kinds | _JUDGED
     return move
 
 
@@ -44,7 +45,7 @@ def _first_rule_to_play(state: State, program: Program, judge: Judge, open_kinds
     rules, kinds = 0, open_kinds
     while kinds:
         rules, kinds = rules | program.rules_for[lowest(kinds)], without_lowest(kinds)
-    rules &= program.plays
+    rules &= program.plays & (program.restless if judge.settled else -1)
     while rules:
         rule = lowest(rules)
         count = list_kinds(state, judge.moves, open_kinds & program.kinds_of[rule])

@@ -12,10 +12,10 @@ from klondike_stats.engine.legal import (
     turn_stock,
 )
 from klondike_stats.engine.moves import DRAW, FOUNDATION, WASTE, count_of, source_of, target_of
-from klondike_stats.engine.placing import placeable
+from klondike_stats.engine.placing import SPACE, placeable
 from klondike_stats.engine.state import State, can_recycle, returnable
 
-KINDS = 11
+KINDS = 12
 (
     UP_OFF_A_RUN,
     UP_AND_TURN,
@@ -23,6 +23,7 @@ KINDS = 11
     SPLIT_A_RUN,
     ACROSS_AND_TURN,
     ACROSS_AND_EMPTY,
+    SPACE_TO_SPACE,
     WASTE_UP,
     WASTE_TO_COLUMN,
     TAKE_BACK,
@@ -32,7 +33,7 @@ KINDS = 11
 
 COLUMN_UP = UP_OFF_A_RUN | UP_AND_TURN | UP_AND_EMPTY
 WHOLE_RUN = ACROSS_AND_TURN | ACROSS_AND_EMPTY
-ACROSS = SPLIT_A_RUN | WHOLE_RUN
+ACROSS = SPLIT_A_RUN | WHOLE_RUN | SPACE_TO_SPACE
 FROM_WASTE = WASTE_UP | WASTE_TO_COLUMN
 ALL_KINDS = (1 << KINDS) - 1
 
@@ -46,7 +47,9 @@ def kind_of(state: State, move: int) -> int:
     if source >= WASTE:
         return TAKE_BACK if source != WASTE else WASTE_UP if up else WASTE_TO_COLUMN
     leaves = takes_whole_run(state, move) * (1 + (state.face_down[source] == 0))
-    return (UP_OFF_A_RUN if up else SPLIT_A_RUN) << leaves
+    if up:
+        return UP_OFF_A_RUN << leaves
+    return SPLIT_A_RUN << leaves + (leaves == 2 and state.height[target_of(move)] == 0)
 
 
 @hot_kernel
@@ -57,6 +60,7 @@ def kinds_on_offer(state: State) -> int:
         (state.tops & state.wanted != 0) * COLUMN_UP
         | (_across(state, SPLIT_A_RUN) & cards != 0) * SPLIT_A_RUN
         | (_across(state, WHOLE_RUN) & cards != 0) * WHOLE_RUN
+        | (state.tops & SPACE != 0) * SPACE_TO_SPACE
         | (state.waste_top & state.wanted != 0) * WASTE_UP
         | (state.waste_top & cards != 0) * WASTE_TO_COLUMN
         | (returnable(state) & cards != 0) * TAKE_BACK
@@ -84,6 +88,8 @@ def list_kinds(state: State, moves: Moves, kinds: int) -> int:
 @hot_kernel
 def _across(state: State, kinds: int) -> int:
     """The face-up cards that could head a move of these kinds."""
-    whole = state.leads | KINGS if kinds & WHOLE_RUN else 0
-    within = ~state.leads if state.rules.decks == 1 else -1  # a lead's copy may lie in a run
-    return state.face_up & (whole | (within if kinds & SPLIT_A_RUN else 0))
+    if state.rules.decks == 2 or state.rules.jokers:  # a king or a lead's copy may lie in a run
+        return state.face_up
+    cards = state.leads if kinds & (WHOLE_RUN | SPACE_TO_SPACE) else 0
+    cards |= KINGS if kinds & SPACE_TO_SPACE else 0
+    return state.face_up & (cards | (~state.leads & ~KINGS if kinds & SPLIT_A_RUN else 0))

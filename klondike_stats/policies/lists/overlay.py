@@ -149,7 +149,8 @@ def _review_bars(state: State, desk: Desk) -> None:
 
 @hot_kernel
 def _vetted(state: State, program: Program, desk: Desk, wish: int) -> int:
-    if wish == NO_MOVE and desk.refused:  # what was refused may be allowed further on in the stock
+    if wish == NO_MOVE and desk.refused and state.recycles <= state.kept_recycles + 1:
+        # What was refused may be allowed further on in the stock.
         wish = turn_unless_idle(state)
     if wish == NO_MOVE or is_barred(state, wish):
         return NO_MOVE

@@ -42,6 +42,7 @@ class Program(Record):
     played_kinds: int  # those that some `play` rule can match
     avoided_kinds: int
     steady_kinds: int  # those for which a draw changes no rule's mind
+    restless: int  # the rules whose mind a draw can change
     rules_for: Array[int] = inline(np.int64, KINDS)  # the rules that can match each kind
     kinds_of: Array[int] = inline(np.int64, MOST_RULES)  # the kinds that each rule can match
     starts: Grid[int] = inline(np.int16, MOST_RULES, KINDS)  # the first test
@@ -72,7 +73,11 @@ def compiled(listed: RuleList) -> Program:
             program.kinds_of[index] |= (start != NO) << kind
             program.played_kinds |= (start != NO and rule.verb == "play") << kind
             program.avoided_kinds |= (start != NO and rule.verb == "avoid") << kind
+            from_waste = start != NO and 1 << kind & FROM_WASTE != 0
+            program.restless |= (from_waste or start in compiler.unsteady) << index
             program.steady_kinds &= ~((start in compiler.unsteady) << kind)
+    if program.restless & ~program.plays:  # what is struck out now may not be after a draw
+        program.restless = -1
     terms = [term for test in compiler.tests for term in test.terms]
     if len(compiler.tests) > _MOST_TESTS - 2 or len(terms) > _MOST_TERMS:
         raise InputError(f"The rules make more than {_MOST_TESTS:,} comparisons. Shorten them.")
@@ -135,7 +140,7 @@ class _Compiler:
                 self._add(total, right, factor if isinstance(sign, ast.Add) else -factor)
             case ast.UnaryOp(op=sign, operand=operand):
                 self._add(total, operand, factor if isinstance(sign, ast.UAdd) else -factor)
-            case ast.Name(id=name) if name in READERS:
+            case ast.Name(id=name) if name in READERS and not FACTS[name].kinds & self._kind:
                 total[name] += factor
             case ast.Name(id=name) if name in FACTS:
                 total[""] += factor * bool(FACTS[name].kinds & self._kind)

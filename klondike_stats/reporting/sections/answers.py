@@ -98,7 +98,7 @@ def _vegas(source: Source) -> Iterator[tuple[str, str]]:
     key = f"answers.vegas_{side_of_zero(net)}"
     if key.endswith("yes") and conditions.height and conditions["run"][0] == row["run"]:
         worst = Estimate.of(conditions.row(-1, named=True), "vegas_ev")
-        if side_of_zero(worst) == "no":
+        if side_of_zero(worst) != "yes":
             key, values = "answers.vegas_depends", values | {"worst": worst}
     yield "vegas", say(key, **values)
 

@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PYTEST = $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
-.PHONY: study test test-slow lint reports benchmark
+.PHONY: study test test-slow lint reports pages weights benchmark
 
 study: .venv/.has-app
 	$(BIN)/klondike-stats study $(ARGS)
@@ -25,8 +25,17 @@ reports: .venv/.has-app
 	for study in experiments/*.toml; do \
 	  $(BIN)/klondike-stats study $$study --report-to reports/$$(basename $$study .toml) || exit; \
 	done
-	$(BIN)/klondike-stats report reports/main --lang uk --report-to reports/main-uk
-	$(BIN)/klondike-stats report reports/fact_check --lang uk --report-to reports/fact_check-uk
+	$(MAKE) pages
+
+# Every report in both languages, with its page, PNG and PDF, from the committed tables alone.
+pages: .venv/.has-app
+	for report in $(filter-out %-uk/,$(wildcard reports/*/)); do \
+	  $(BIN)/klondike-stats report $$report || exit; \
+	  $(BIN)/klondike-stats report $$report --lang uk --report-to $${report%/}-uk || exit; \
+	done
+
+weights: .venv/.has-app
+	PATH=$(abspath $(BIN)):$$PATH experiments/fit_expert.sh
 
 benchmark: .venv/.has-benchmark
 	$(BIN)/python -m experiments.benchmark $(ARGS)

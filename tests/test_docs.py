@@ -21,7 +21,7 @@ BIN = Path(sys.executable).parent
 FEW = ["--deals", "12"]
 SMALL_STUDY = [*FEW, "--chart", "win_rates"]
 # These take minutes to hours, so make only prints what it would do.
-TOO_SLOW = ("test-slow", "lint", "reports", "benchmark")
+TOO_SLOW = ("test-slow", "lint", "reports", "pages", "weights", "benchmark")
 
 
 class Reader:

@@ -24,7 +24,7 @@ from klondike_stats.reporting.blocks import (
     Table,
 )
 from klondike_stats.reporting.csvfiles import to_csv
-from klondike_stats.reporting.layout import CARDS, worded
+from klondike_stats.reporting.layout import CARDS, Wording, worded
 from klondike_stats.reporting.sections import SECTIONS
 from klondike_stats.reporting.sections.answers import players
 from klondike_stats.reporting.summary import Summary
@@ -44,11 +44,16 @@ Item = Heading | Paragraph | Command | Table | Listing | Fold | Figure
 def source_of(summary: Summary, say: Language) -> Source:
     layout = summary.layout
     names, descriptions = (
-        {key: worded(wording, say.code) for key, wording in each.items()}
+        {key: worded(wording, say.code) for key, wording in each.items() if _speaks(wording, say)}
         for each in (layout.names, layout.descriptions)
     )
     named = say.naming(names)
     return Source(summary.tables, summary.identities, named, layout.sections, descriptions)
+
+
+def _speaks(wording: Wording, say: Language) -> bool:
+    """A name that has no wording in this language stays as it is."""
+    return isinstance(wording, str) or say.code in wording
 
 
 def compose(summary: Summary, say: Language) -> tuple[list[Item], dict[str, bytes]]:

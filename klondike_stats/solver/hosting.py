@@ -29,7 +29,8 @@ def standing(problem: Problem, leads: int, placed: int, ghosts: int) -> tuple[in
     """
     one, two = _pairs(placed)
     one_lead, two_leads = _pairs(leads)
-    one_exists, two_exist = _pairs(leads | placed | ghosts) if problem.any_space else (DECK, DECK)
+    pack = problem.kings | problem.kings - 1
+    one_exists, two_exist = _pairs(leads | placed | ghosts if problem.any_space else pack)
     while ghosts:  # a ghost that is called on needs a host of its own
         called, called_twice = hosts(one) & one_exists, hosts(two) & two_exist
         more = one | called & ~one_lead | called_twice & ~two_leads

@@ -295,13 +295,11 @@ def _spare_known_failures(
     """
     node, problem = child.node, search.levels[level].problem
     down, up = commuting_with(parent.node, problem, child.move) if only_that_move else (0, 0)
-    down, up = down & parent.failed_down, up & parent.failed_up
-    fresh = at_a_fresh_pass(_key(search, node, level))
+    child.failed_down, child.failed_up = down & parent.failed_down, up & parent.failed_up
+    fresh, tried = at_a_fresh_pass(_key(search, node, level)), 0
     if node.recycles == PLENTY and node.turned and contains(words, search.extent, fresh, True):
-        tried = fresh_pass_cards(node, problem)
-        down, up = down | tried, up | tried
-    child.failed_down, child.failed_up = down, up
-    drop_options(child.options, down, up)
+        tried = fresh_pass_cards(node, problem)  # not handed on: some have no move yet
+    drop_options(child.options, child.failed_down | tried, child.failed_up | tried)
 
 
 @hot_kernel

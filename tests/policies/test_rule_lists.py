@@ -112,7 +112,7 @@ def test_a_cheat_sheet_is_ten_sentences_that_need_no_memory(path):
     label = {"vegas": "vegas3"}.get(path.stem, path.stem)
     assert lines(label, "cheatsheet", 5) == lines(label, as_function(rules), 5)
     assert len(rules) <= 10
-    assert all(rule["says"].count(".") == 1 and "under_" not in rule["play"] for rule in rules)
+    assert all(rule["says"].count(".") == 1 and "under_" not in str(rule) for rule in rules)
 
 
 @pytest.mark.parametrize(

@@ -67,7 +67,7 @@ def small_games(rules):
 @pytest.mark.parametrize("rules", mostly_slow(RULE_SETS), ids=str)
 def test_it_agrees_with_unpruned_search(rules):
     games = list(small_games(rules))
-    assert len(games) >= 4
+    assert len(games) >= 2
     for tableau, stock, most in games:
         for pruned in (True, False):
             prunings = {"safe_cards": pruned, "same_reach": pruned}

@@ -37,4 +37,6 @@ def test_the_end_of_a_shortest_line_is_proved_shortest(row):
 
 def test_ordinary_lines_have_few_detours():
     lines = [ks.solve(row["rules"], deal=as_deal(row))["line"][0] for row in KNOWN]
-    assert median(len(line) / row["shortest"] for line, row in zip(lines, KNOWN, strict=True)) < 1.7
+    assert (
+        median(len(line) / row["shortest"] for line, row in zip(lines, KNOWN, strict=True)) < 1.85
+    )

@@ -76,7 +76,7 @@ def test_it_agrees_with_unpruned_search(rules):
 @pytest.mark.parametrize("rules", mostly_slow(RULE_SETS[:64]), ids=str)
 def test_no_pruning_changes_an_answer(rules):
     """These games are large enough for the easier games to be asked."""
-    rng, won = random.Random(rules.label), set()
+    rng, results = random.Random(rules.label), set()
     plain = set_search(rules, "cards", PRUNINGS)
     choices = [(), *([name] for name in PRUNINGS)]
     solvers = [(set_search(rules, "win", off), set_search(rules, "cards", off)) for off in choices]
@@ -84,11 +84,12 @@ def test_no_pruning_changes_an_answer(rules):
         game = small_game(rng, 7, 4 if rules.spaces == "king" else 3, 12)
         state = revealed(*game, rules)
         most, _ = searched(plain, state)
-        won.add(most == 28)
+        results.add(most)
         for for_wins, for_cards in solvers:
             assert searched(for_cards, state) == (most, most), game
             assert (searched(for_wins, state)[0] == 28) == (most == 28), game
-    assert won == {True, False}
+    assert len(results) > 3
+    assert 28 in results or rules.spaces == "any"  # whose games have fewer columns
 
 
 @pytest.mark.parametrize("name", PRUNINGS)

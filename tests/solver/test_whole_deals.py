@@ -95,7 +95,7 @@ def test_a_larger_budget_retries_only_the_undecided():
 
 
 def test_the_bracket_leaves_undecided_deals_open():
-    solved = solve("draw3", 80, budget=300)
+    solved = solve("draw3", 80, budget=2000)
     row = ks.winnability(solved).row(0, named=True)
     assert row["undecided"] > 0
     assert row["share"] == (solved["verdict"] == "winnable").mean()

@@ -34,7 +34,7 @@ class Reader:
             self.port = str(free.getsockname()[1])
 
     def follow(self, kind, text):
-        if named := re.match(r"# (\S+\.(?:py|toml))\n", text):
+        if named := re.match(r"# (\S+\.(?:py|toml|txt|csv))\n", text):
             Path(named[1]).write_text(text, encoding="utf-8")
         elif kind == "python":
             exec(re.sub(r"deals=[\d_]+", "deals=12", text), {"__name__": "__main__"})
@@ -104,7 +104,9 @@ def test_links_lead_somewhere(page):
         assert target.exists(), path
         if anchor:
             headings = re.findall(r"^#+ (.*)", target.read_text(), re.MULTILINE)
-            assert anchor in [heading.lower().replace(" ", "-") for heading in headings]
+            assert anchor in [
+                re.sub(r"[?`]", "", heading.lower()).replace(" ", "-") for heading in headings
+            ]
 
 
 def test_the_readmes_figures_are_the_reports():

@@ -141,7 +141,7 @@ def _improved(
     progress: bool,
 ) -> str:
     cards = shuffled(rules, seed, 0, whole_number("deals", deals, 1, _MOST_DEALS_FOR_A_LIST))
-    listed, changes = player.rule_list(rules), []
+    listed, changes = player.rule_list(rules), list[str]()
     # A built-in list's rules are now among those to tune, so it is the base no longer.
     name, settings = (
         (player.name, player.changed_settings()) if listed == player.listed else (None, {})

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from itertools import groupby
+from typing import Any
 
 import polars as pl
 
@@ -24,7 +25,7 @@ def tips(table: pl.DataFrame, pen: Pen) -> str:
     scales = {rules: _scale(table.filter(rules=rules)) for rules in lanes}
     judged, depth = sorted_tips(table), 0.0
     for index, policy in enumerate(players):
-        legend = {"color": pen.style.color(policy), "fontweight": "bold"}
+        legend: dict[str, Any] = {"color": pen.style.color(policy), "fontweight": "bold"}
         pen.write(
             f"■ {pen.who(policy).label}", (index % 2 * len(lanes) / 2, index // 2 + 0.5), **legend
         )

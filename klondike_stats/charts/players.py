@@ -120,7 +120,7 @@ def parameter_range(table: pl.DataFrame, pen: Pen) -> str:
     table = table.filter(parameter=(parameter := table["parameter"][0]))
     dollars = all(plays_for_dollars(Rules.parse(label)) for label in table["rules"])
     measure, kind = ("vegas_ev", "money") if dollars else ("win_rate", "rate")
-    parts, lines = table.partition_by("line", maintain_order=True), []
+    parts, lines = table.partition_by("line", maintain_order=True), list[Line]()
     for part in parts:
         rows = part.rows(named=True)
         family = re.sub(rf"[:,]{re.escape(parameter)}=[^, ]*", "", rows[-1]["policy"])

@@ -196,7 +196,7 @@ class Table:
         )
 
     def _write(self, at: Point, text: str, size: float, color: str, **look: Any) -> None:
-        look = {"ha": "center", "va": "center", "zorder": self._layer + 1} | look
+        look = {"ha": "center", "va": "center", "zorder": self._layer + 1, **look}
         self._ax.text(
             *at, text, fontsize=size * self._points, color=color, **look, parse_math=False
         )

@@ -23,7 +23,7 @@ def name_of(policy: str, say: Language) -> Name:
         name.first = name.label = str(name)
         return name
     bot, settings, rest = found.groups("")
-    notes = ", ".join(filter(None, [*_in_words(settings, say), rest.strip()]))
+    notes = ", ".join(filter(None, [*_in_words(settings, say), rest.strip().replace("--", "")]))
     if bot in say.names:
         name = Name(say.names[bot] + f" ({notes})" * bool(notes))
         name.first = name.label = str(name)

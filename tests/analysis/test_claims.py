@@ -30,7 +30,7 @@ def estimate(name, value, margin):
 
 @pytest.mark.parametrize(
     ("share", "margin", "verdict"),
-    [(0.8, 0.01, "holds"), (0.9, 0.01, "fails"), (0.7, 0.01, "fails"), (0.85, 0.01, "depends")],
+    [(0.8, 0.01, "holds"), (0.9, 0.01, "fails"), (0.7, 0.01, "fails"), (0.85, 0.01, "close")],
 )
 def test_a_share_must_lie_wholly_inside_or_outside(share, margin, verdict):
     solved = [
@@ -45,8 +45,10 @@ def test_a_share_must_lie_wholly_inside_or_outside(share, margin, verdict):
     [
         ([-0.1] * 4, "holds"),
         ([0.1] * 4, "fails"),
-        ([-0.1, -0.1, -0.1, 0.1], "depends"),
-        ([-0.001] * 4, "depends"),
+        ([-0.1, -0.1, 0.1, -0.1], "varies"),
+        ([-0.001] * 4, "close"),
+        ([-0.1, -0.1, -0.001, -0.1], "holds_in_part"),
+        ([-0.1, -0.1, -0.1, 0.1], "holds"),  # with one pass there is no recycle,
     ],
 )
 def test_a_mistake_must_cost_under_every_rule_set(changes, verdict):
@@ -57,6 +59,14 @@ def test_a_mistake_must_cost_under_every_rule_set(changes, verdict):
         for rules, change in zip(PRESETS, changes, strict=True)
     ]
     assert verdicts(pairs=pairs)["recycle_first"] == verdict
+
+
+def test_one_in_five_is_said_of_both_draws():
+    solved = [
+        {"rules": rules, "goal": "win", "share_upper": share} | estimate("share", share, 0.01)
+        for rules, share in zip(PRESETS, (0.9, 0.82), strict=False)
+    ]
+    assert verdicts(solved=solved)["one_in_five"] == "varies"
 
 
 def test_no_data_gives_no_verdict():

@@ -25,7 +25,9 @@ def test_arguments_keep_their_names_places_and_defaults(name, released):
         for each in now.values()
     ]
     for place, argument in enumerate(released):
-        assert argument in (described[place:][:1] if "POSITIONAL" in argument[1] else described)
+        found = described[place:][:1] if "POSITIONAL" in argument[1] else described
+        # One that was required may have got a default.
+        assert argument in found or (argument[2] is None and argument[:2] == found[0][:2])
     added = [each for each in described if each not in released]
     assert all(default is not None for _, _, default in added)
 

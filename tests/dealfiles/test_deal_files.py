@@ -131,7 +131,7 @@ def test_a_file_over_the_limit_is_refused():
         ks.deal(file="huge.json")
 
 
-@pytest.mark.parametrize("line", ["Game: 1 2", "Ran: 5", "naloT: s9 hT", "s9 hT dA c2"])
+@pytest.mark.parametrize("line", ["Game: 99999999999", "Ran: 5", "naloT: s9 hT", "s9 hT dA c2"])
 def test_a_line_that_looks_like_a_deal_is_never_skipped(line):
     with pytest.raises(ks.InputError, match="line 2"):
         read(f"{DIGITS}{line}\n{DIGITS}")

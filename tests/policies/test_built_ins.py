@@ -32,10 +32,10 @@ def test_greedy_matches_the_paper():
 @pytest.mark.parametrize(
     ("preset", "measure", "least"),
     [
-        ("draw1", "win_rate", 0.703),
-        ("draw3", "win_rate", 0.395),
-        ("vegas3", "vegas_ev", 4.9),
-        ("vegas1", "vegas_ev", -0.1),
+        ("draw1", "win_rate", 0.727),
+        ("draw3", "win_rate", 0.441),
+        ("vegas3", "vegas_ev", 7.1),
+        ("vegas1", "vegas_ev", 0.2),
     ],
 )
 @pytest.mark.slow

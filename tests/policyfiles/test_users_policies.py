@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import klondike_stats as ks
+from klondike_stats.game.stepping import as_record
 from tests.helpers import ROOT, as_deal, json_lines, referee_for
 
 FIRST = "def play(view, moves):\n    return moves[0] if view.moves_made < {} else None\n"
@@ -48,7 +49,7 @@ def test_the_view_holds_no_hidden_card_anywhere(sight):
         contents = reachable_from((view, moves, view.stock, view.waste))
         assert not hidden & {value for value in contents if isinstance(value, str)}
         assert not any(isinstance(value, np.ndarray) for value in contents)
-        assert {view._talon[place] for place in referee.unseen} <= {63}
+        assert {as_record(view._state).talon[place] for place in referee.unseen} <= {63}
         views.append(view)
         referee.play(moves[0] if view.moves_made % 3 == 0 else moves[-1])
         return None if view.moves_made > 40 else moves[0 if view.moves_made % 3 == 0 else -1]

@@ -5,6 +5,7 @@ import pytest
 
 import klondike_stats as ks
 from klondike_stats.analysis.intervals import Estimate
+from klondike_stats.analysis.vegas import chance_of_ruin
 from tests.helpers import REPORT_DEALS
 
 pytestmark = pytest.mark.xdist_group("main report")
@@ -34,11 +35,26 @@ def test_what_recycling_costs_is_what_the_games_paid(results, tables):
     assert (row["best_score"], row["fewest_moves"]) == (lost["score"].max(), lost["moves"].min())
 
 
+def stopped_at(recycle, games):
+    """Each line as far as this recycle, replayed by itself."""
+    rows = []
+    for game in games.iter_rows(named=True):
+        recycles = [at for at, move in enumerate(game["line"]) if move == "recycle"]
+        line = game["line"][: [*recycles, *[None] * recycle][recycle - 1]]
+        (row,) = ks.replay.rows("draw3", deal=game["deal"], line=line)
+        made = min(game["recycles"] + game["idle_recycles"], recycle - 1)
+        rows.append(
+            {key: row[key] for key in ("won", "score", "recycles")}
+            | {"idle_recycles": made - row["recycles"]}
+        )
+    return pl.DataFrame(rows)
+
+
 def test_what_passes_buy_and_what_playing_on_earns(results, tables):
-    one, two, free = (
-        games(results, f"draw3{limit}") for limit in (" --passes 1", " --passes 2", "")
-    )
-    row = tables["passes"].filter(rules="draw3", passes=2).row(0, named=True)
+    free = games(results, "draw3")
+    lines = ks.replay("draw3", "classic", REPORT_DEALS)
+    one, two = stopped_at(1, lines), stopped_at(2, lines)
+    row = tables["passes"].filter(rules="draw3", policy="classic", passes=2).row(0, named=True)
     assert row["win_rate_gain"] == pytest.approx(two["won"].mean() - one["won"].mean())
     earned = [part["score"] + 20 * part["recycles"] for part in (free, two)]
     played = [part["score"] - 20 * part["idle_recycles"] for part in (free, two)]
@@ -47,6 +63,24 @@ def test_what_passes_buy_and_what_playing_on_earns(results, tables):
     margin = 1.961 * played[1].std() / REPORT_DEALS**0.5
     assert Estimate.of(row, "score_as_played").margin == pytest.approx(margin, rel=1e-3)
     assert row["score_as_played"] == pytest.approx(played[1].mean())
+    reached = free["recycles"] + free["idle_recycles"] >= 2
+    row = tables["recycles"].filter(policy="classic", recycle=2).row(0, named=True)
+    assert row["games"] == reached.sum()
+    assert row["net"] == pytest.approx((played[0] - played[1]).filter(reached).mean())
+    paid = 20 * (free["recycles"] + free["idle_recycles"] - 3).clip(0)
+    price = tables["prices"].filter(policy="classic", free_recycles=3)["paid"].item()
+    assert price == pytest.approx(paid.mean())
+
+
+def test_the_bankroll_needed_is_the_least_that_keeps_to_the_risk(results, tables):
+    row = tables["bankrolls"].filter(rules="vegas3", games=100).row(0, named=True)
+    shares = tables["cards"].filter(run=row["run"])["share"].to_numpy()
+    less, enough = (
+        chance_of_ruin(shares, ks.Rules("vegas3"), row["bankroll"] - short, 100)[0]
+        for short in (1, 0)
+    )
+    assert less > 0.05 >= enough
+    assert row["bankroll_ci"][0] < row["bankroll"] < row["bankroll_ci"][1]
 
 
 def test_the_openings_are_those_of_the_deals(results, tables):

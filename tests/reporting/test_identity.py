@@ -23,12 +23,13 @@ def study(text, **options):
 
 def test_a_study_stays_whole_and_another_seed_appears_beside_it():
     study("sections = ['ladder']\nrules = 'vegas3'\npolicies = ['classic', 'expert']")
-    before = page().partition("## The skill ladder")[2].partition("## Method")[0]
+    before = page().partition("## From chance")[2].partition("## Method")[0].partition("\n")[2]
+    assert before
     ks.simulate(policy="classic", deals=40, seed=1)
     for _ in range(2):
         ks.report()
         assert set(before.splitlines()) <= set(page().splitlines())
-        assert "| Draw 3 | classic --seed 1 |" in page()
+        assert "| Draw 3 | Simple player, seed 1 |" in page()
 
 
 def test_every_pass_limit_that_was_asked_for_is_shown():
@@ -54,7 +55,11 @@ def test_a_users_file_is_never_taken_for_a_built_in(cli):
 
 def test_a_report_of_the_first_release_redraws_whole():
     ks.report(DATA / "report_1", report_to="redrawn")
-    assert page("redrawn") == page(DATA / "report_1")
+    rates = re.findall(r"[\d.]+% \([^()]+\)", page(DATA / "report_1"))
+    assert rates
+    assert [rate for rate in rates if rate not in page("redrawn")] == []
+    old, new = (ks.tables(folder) for folder in (DATA / "report_1", "redrawn"))
+    assert all(table.equals(new[name]) for name, table in old.items())
     again = ks.study(DATA / "report_1/study.toml", progress=False).parent
     assert Summary.read(again).identities == Summary.read(DATA / "report_1").identities
 
@@ -76,7 +81,7 @@ def test_the_pages_command_makes_the_page(cli):
             ).code
             == 0
         )
-        assert page("again").split("\n")[5:] == first.split("\n")[5:]
+        assert sorted(page("again").split()) == sorted(first.split())  # flags may change places
 
 
 def test_a_comparisons_command_makes_its_page(cli):

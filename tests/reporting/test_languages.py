@@ -19,11 +19,11 @@ pytestmark = pytest.mark.xdist_group("main report")
 def test_the_ukrainian_report_has_no_english_left(results):
     page = ks.report(results / "report", lang="uk", report_to="uk").with_name("README.md")
     text = page.read_text()
-    for term in ("косинка", "добір 1", "добір 3", "табло", "фундамент", "колод", "скид", "розклад"):
+    for term in ("косинка", "добір 1", "добір 3", "стовп", "фундамент", "колод", "скид", "розклад"):
         assert term in text.lower()
     charts = [ElementTree.parse(svg).findall(".//{*}text") for svg in Path("uk").glob("*.svg")]
     text += " ".join(part.text or "" for chart in charts for part in chart)
-    text = re.sub(r"\]\(.*?\)|klondike-stats( [-\w]+)*", "", text)
+    text = re.sub(r"\]\(.*?\)|klondike-stats( [-\w]+)*|</?(details|summary)>", "", text)
     names = {
         "random",
         "greedy",
@@ -33,6 +33,7 @@ def test_the_ukrainian_report_has_no_english_left(results):
         "goal",
         "score",
         "CSV",
+        *["cheatsheet", "memory", "false", "solitaired", "com", "Windows"],
         "de",
         "Ruiter",
     }
@@ -66,7 +67,7 @@ def test_the_catalogues_have_the_same_messages():
     ],
 )
 def test_ukrainian_plurals(count, words):
-    assert language("uk")("page.deals", deals=count).replace("\xa0", " ") == f"{words}."
+    assert language("uk").format_field(count, "#deal").replace("\xa0", " ") == words
 
 
 @pytest.mark.parametrize(
@@ -95,5 +96,5 @@ def test_a_language_can_be_added_without_code(results):
 def test_english_words_in_a_partial_translation_take_english_plurals():
     Path("ru.toml").write_text('locale = "ru"\nplural.game = { one = "гиря", other = "гирь" }')
     say = language("ru.toml")
-    assert say("page.deals", deals=21) == "21\xa0deals."
+    assert say("page.deals", deals=21) == "Based on 21\xa0deals."
     assert say.format_field(21, "#game") == "21 гиря".replace(" ", "\xa0")

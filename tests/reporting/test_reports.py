@@ -19,11 +19,13 @@ def test_every_chart_comes_in_every_form(results):
     report = results / "report"
     page, markdown = ((report / name).read_text() for name in ("index.html", "README.md"))
     names = [path.stem for path in report.glob("*.svg")]
-    assert len(names) == page.count("<figure>") == 14
+    assert len(names) == page.count("<figure>") == 19
     for name in names:
         assert f"]({name}.svg)" in markdown
         assert Image.open(report / f"{name}.png").width > 1200
         assert (report / f"{name}.pdf").read_bytes().startswith(b"%PDF")
+        if name.startswith("cards-"):  # a picture of a position, which has no table
+            continue
         assert pl.read_csv(report / f"{name}.csv")["deals"].max() == REPORT_DEALS
         assert re.fullmatch(
             r"Caption: .+2,000.deals\.\n\nAlt text: .+\n", (report / f"{name}.txt").read_text()

@@ -36,7 +36,9 @@ def test_a_committed_report_is_its_study_and_redraws_from_its_tables(report):
 
 def test_the_index_names_every_report_and_all_are_small():
     index = (ROOT / "reports" / "README.md").read_text()
-    names = {"main", "main-uk", "fact_check-uk", *(study.stem for study in STUDIES)}
+    names = {
+        name + end for name in ("main", *(each.stem for each in STUDIES)) for end in ("", "-uk")
+    }
     assert {report.name for report in REPORTS} == names
     files = snapshot(ROOT / "reports").items()
     assert all(f"({name}/README.md)" in index for name in names)

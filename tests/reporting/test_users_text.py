@@ -1,6 +1,7 @@
 """Users' text stays text."""
 
 import json
+import re
 from html.parser import HTMLParser
 from pathlib import Path
 from xml.etree import ElementTree
@@ -39,7 +40,7 @@ def test_users_text_stays_text_everywhere():
     assert {name, f"<script>{name}"} <= set(page.texts)
     markdown = (report / "README.md").read_text()
     assert "| =Ой\\$a^\\$&lt;b&gt;\\|\"x'\\* |" in markdown
-    assert "<" not in markdown
+    assert "<" not in re.sub("</?(details|summary)>", "", markdown)
     assert name in ElementTree.parse(report / "win_rates.svg").getroot().itertext()
     assert pl.read_csv(report / "win_rates.csv")["policy"][0] == f"'{name}"
     assert ks.tables(report)["games"]["policy"][0] == name

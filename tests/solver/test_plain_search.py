@@ -1,7 +1,7 @@
 """The search on the engine against a search of every legal move, on games with few ranks."""
 
 import random
-from itertools import product
+from itertools import islice, product
 
 import numpy as np
 import pytest
@@ -54,7 +54,7 @@ def small_games(rules):
     """Those that the search of every move can finish, each with the most cards that go up."""
     rng = random.Random(rules.label)
     small = rules.decks == 2 or rules.jokers or rules.spaces == "any"
-    for _ in range(16):
+    for _ in range(200):
         ranks = 2 if rules.decks == 2 else 3 if small else 5
         cards = [rank + suit for rank in RANKS[:ranks] for suit in "CDHS"] * rules.decks
         cards = rng.sample(cards + ["X1", "X2"][: rules.jokers], len(cards) + rules.jokers)
@@ -66,8 +66,8 @@ def small_games(rules):
 
 @pytest.mark.parametrize("rules", mostly_slow(RULE_SETS), ids=str)
 def test_it_agrees_with_unpruned_search(rules):
-    games = list(small_games(rules))
-    assert len(games) >= 2
+    games = list(islice(small_games(rules), 6 if rules.jokers else 12))
+    assert len(games) >= 6
     for tableau, stock, most in games:
         for pruned in (True, False):
             prunings = {"safe_cards": pruned, "same_reach": pruned}

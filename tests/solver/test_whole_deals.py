@@ -151,3 +151,10 @@ def test_export_keeps_to_the_move_cap(cli):
     ending = cli("export --winnable 3 --move-cap 165")
     assert [len(row["line"]) <= 165 for row in ending.rows] == [True] * 3
     assert "exceed the move cap" in ending.err
+
+
+@pytest.mark.slow
+def test_export_fills_a_quota_for_each_grade(cli):
+    rows = cli("export --quota easy=2,hard=1").rows
+    assert sorted(row["grade"] for row in rows) == ["easy", "easy", "hard"]
+    assert "Did you mean 'easy'" in cli("export --quota eazy=2").err

@@ -21,11 +21,12 @@ def sheet_for(settings: Mapping[str, Any], rules: Rules) -> RuleList:
     name = "vegas" if rules.passes is not None else "draw1" if rules.draw == 1 else "draw3"
     numbered = enumerate(_sheet(name).rules, 1)
     kept = tuple(rule for number, rule in numbered if number != settings.get("without"))
-    return RuleList(tuple(map(_only_for_gain, kept)) if rules.jokers else kept)
+    is_loose = rules.jokers or rules.decks == 2 or rules.spaces == "any"
+    return RuleList(tuple(map(_only_for_gain, kept)) if is_loose else kept)
 
 
 def _only_for_gain(rule: Rule) -> Rule:
-    """Jokers let a card be moved to and fro, so a move that only prepares one needs a limit."""
+    """Looser rules let cards go to and fro, so a move that only prepares one needs a limit."""
     return rule._replace(condition=f"({rule.condition}) and ({_GAINS} or moves_since_gain < 32)")
 
 

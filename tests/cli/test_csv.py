@@ -1,0 +1,48 @@
+"""`--csv` gives the rows of `--json` as one table."""
+
+import csv
+import io
+from pathlib import Path
+
+import pytest
+
+
+def table(ending):
+    assert ending.code == 0, ending.err
+    return list(csv.DictReader(io.StringIO(ending.out)))
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        "simulate --policy classic --policy cheatsheet --deals 50",
+        "compare --policy classic --policy random --deals 50 --no-plot",
+        "record 2 9 --policy classic --deals 50",
+        "replay --deals 2",
+        "odds --reshuffles 20 --solves 1",
+        "review 7 --line draw --reshuffles 20",
+        "solve --deals 2",
+        "export --winnable 2",
+        "deal --deals 2",
+        "policies",
+        "policies --facts",
+        "rules",
+    ],
+)
+def test_it_has_every_row_and_figure(cli, command):
+    rows, cells = cli(command, "--json").rows, table(cli(command, "--csv"))
+    for row, line in zip(rows, cells, strict=True):
+        for key, value in row.items():
+            if key.endswith("_ci"):
+                assert [float(line[key[:-2] + end]) for end in ("low", "high")] == value
+            elif type(value) in (int, float, str):
+                assert line[key] == str(value)
+            else:
+                assert key in line
+
+
+def test_a_report_prints_its_summary_and_names_stay_text(cli):
+    Path("mine.toml").write_text('base = "classic"\nname = "=1+1, \\"x\\""')
+    assert table(cli("simulate --policy mine.toml --deals 9 --csv"))[0]["policy"] == '\'=1+1, "x"'
+    assert table(cli("report --csv --section win_rates --chart forest"))[0]["deals"] == "9"
+    assert "not both" in cli("rules --csv --json").err

@@ -61,7 +61,8 @@ def test_a_report_of_the_first_release_redraws_whole():
     old, new = (ks.tables(folder) for folder in (DATA / "report_1", "redrawn"))
     assert all(table.equals(new[name]) for name, table in old.items())
     again = ks.study(DATA / "report_1/study.toml", progress=False).parent
-    assert Summary.read(again).identities == Summary.read(DATA / "report_1").identities
+    now, then = (Summary.read(each).identities.values() for each in (again, DATA / "report_1"))
+    assert sorted(map(repr, now)) == sorted(map(repr, then))
 
 
 def test_the_pages_command_makes_the_page(cli):

@@ -18,9 +18,9 @@ _HEADINGS = {
     "rules": "rules draw mode variant gametype правила добір режим",
 }
 _ROLES = {word: role for role, words in _HEADINGS.items() for word in words.split()}
-_WON = "w win won yes y true 1 ✓ ✔ solved victory так перемога виграш виграно істина"
+_WON = "w win won yes y true 1 ✓ ✔ ✅ solved victory так перемога виграш виграно істина"
 _LOST = (
-    "l loss lost lose no n false 0 ✗ ✘ resigned gaveup quit ні поразка програш програно хибність"
+    "l loss lost lose no n false 0 ✗ ✘ ❌ resigned gaveup quit ні поразка програш програно хибність"
 )
 _RESULTS = dict.fromkeys(_WON.split(), True) | dict.fromkeys(_LOST.split(), False)
 _TOTALS = ("total", "totals", "sum", "усього", "всього", "разом")
@@ -170,5 +170,7 @@ def _rules_of(cell: str | None, rules: Rules) -> Rules:
 
 
 def _word(cell: str) -> str:
-    """Without case, spaces or punctuation."""
-    return re.sub(r"[^\w✓✔✗✘]|_", "", re.sub(r"^([01])[.,]0+$", r"\1", cell.casefold()))
+    """Without case, spaces or punctuation. A number loses only decimals that are zero."""
+    if re.fullmatch(r"\s*[-+−]?[\d.,]+\s*", cell):
+        return re.sub(r"[.,]0+$", "", cell.strip())
+    return re.sub(r"[^\w✓✔✅✗✘❌]|_", "", cell.casefold())

@@ -143,6 +143,7 @@ def _recycle(state: State) -> None:
 @hot_kernel
 def _move_cards(state: State, deal: Cards, move: int) -> None:
     card, source, target = card_of(move), source_of(move), target_of(move)
+    before = _in_its_columns(state, move)
     if target == FOUNDATION:
         _put_up(state, only(card))
     else:
@@ -162,7 +163,25 @@ def _move_cards(state: State, deal: Cards, move: int) -> None:
             state.run[source] ^= only(follower)
             _put_on_column(state, target, follower)
         _cut_column(state, deal, source, depth)
-    _survey_columns(state)
+    after = _in_its_columns(state, move)
+    if state.rules.decks == 2 or (before[0] | after[0]) & SPACE:
+        _survey_columns(state)
+    else:  # no other column has these cards, so the unions change just as these two columns did
+        state.tops ^= before[0] ^ after[0]
+        state.leads ^= before[1] ^ after[1]
+        state.face_up ^= before[2] ^ after[2]
+        state.fitting = accepted(state.rules, state.tops)
+
+
+@hot_kernel
+def _in_its_columns(state: State, move: int) -> tuple[int, int, int]:
+    """Their tops, leads and face-up cards. With one deck, column 9 stands for other places."""
+    one, other = min(source_of(move), MAX_COLUMNS - 1), min(target_of(move), MAX_COLUMNS - 1)
+    return (
+        state.top[one] | state.top[other],
+        state.lead[one] | state.lead[other],
+        state.run[one] | state.run[other],
+    )
 
 
 @hot_kernel

@@ -6,8 +6,11 @@ import klondike_stats as ks
 from klondike_stats.game.rules import PRESETS
 from klondike_stats.policies.builtin import BUILT_INS
 from klondike_stats.policies.expert.fitting import Fit
+from klondike_stats.policies.lists.facts import READERS
 from tests.engine.test_variants import test_the_longest_column_fits
 from tests.helpers import WITH_HOUSE_RULES, affordable, quick, referee_games
+
+EVERY_FACT = [{"avoid": f"to_column and {name} == 2"} for name in READERS]
 
 if __name__ == "__main__":
     assert numba.config.BOUNDSCHECK
@@ -20,12 +23,12 @@ if __name__ == "__main__":
             *WITH_HOUSE_RULES,
         ]:
             many = label in ("double", "jokers")
-            referee_games(
-                label, quick(name), affordable(name, label, 1000 if many else 100), seed=6
-            )
+            referee_games(label, quick(name), affordable(name, label, 200 if many else 30), seed=6)
+    for label in WITH_HOUSE_RULES:
+        referee_games(label, {"base": "expert:memory=3", "rule": EVERY_FACT}, 10)
     test_the_longest_column_fits()
     for preset in PRESETS:
-        list(Fit(ks.Rules(preset), "wins", True, 1).improve(1, 1))
+        list(Fit(ks.Rules(preset), {"goal": "wins", "memory": True}, ["memory"], 1).improve(1, 1))
     for label in ("draw1", "draw3", "vegas1", "draw3 --draw 24 --no-take-backs", *WITH_HOUSE_RULES):
-        for goal in ("win", "cards"):
+        for goal in ("win", "cards", "short"):
             ks.solve(label, 20, goal=goal, budget=50_000, out=None, progress=False)

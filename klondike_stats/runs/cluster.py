@@ -35,7 +35,8 @@ def connect(address: str) -> Iterator["ClusterWorkers"]:
         raise InputError(
             "--scheduler needs Dask. In the checkout, install the extra: pip install '.[cluster]'"
         ) from None
-    logging.getLogger("distributed").setLevel(logging.CRITICAL)  # we name each failure ourselves
+    for library in ("distributed", "tornado", "asyncio"):  # we name each failure ourselves
+        logging.getLogger(library).setLevel(logging.CRITICAL)
     deadline = time.monotonic() + _SECONDS_TO_CONNECT + 2
 
     def attempt() -> Iterator[Any]:

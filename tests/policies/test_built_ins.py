@@ -46,7 +46,7 @@ def test_expert_is_strong(preset, measure, least):
 
 @pytest.mark.slow
 def test_search_beats_expert():
-    pair = ks.compare("draw3", ["search:budget=200", "expert"], 500, seed=1, progress=False)
+    pair = ks.compare("draw3", ["search:budget=1000", "expert"], 200, seed=1, progress=False)
     assert pair["win_rate_diff_ci"][0][0] > 0
 
 

@@ -16,6 +16,7 @@ CLEAN = 'title = "Косинка"\ndeals = 30\nrules = ["draw1"]\npolicies = ["c
 
 
 @pytest.mark.parametrize("study", STUDIES, ids=lambda path: path.stem)
+@pytest.mark.usefixtures("svg_only")
 @pytest.mark.slow
 def test_every_study_runs_at_a_tiny_size(study):
     text = ks.study(study, 3, progress=False).with_name("README.md").read_text()
@@ -30,8 +31,11 @@ def test_a_committed_report_is_its_study_and_redraws_from_its_tables(report):
     name, _, lang = report.name.partition("-")
     plan = read_study(BUILT_IN if name == "main" else ROOT / "experiments" / f"{name}.toml")
     assert Summary.read(report).runs == {order.job.run: order.stop for order in plan.orders}
-    ks.report(report, lang=lang or "en", report_to="redrawn")
-    assert Path("redrawn/README.md").read_text() == (report / "README.md").read_text()
+    # Charts take most of the time, so a translation is checked without its own.
+    ks.report(report, lang=lang or "en", report_to="redrawn", charts=[] if lang else None)
+    redrawn, committed = ((each / "README.md").read_text() for each in (Path("redrawn"), report))
+    assert set(redrawn.split("\n")) <= set(committed.split("\n"))
+    assert lang or redrawn == committed
 
 
 def test_the_index_names_every_report_and_all_are_small():

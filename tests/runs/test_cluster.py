@@ -83,7 +83,7 @@ def test_a_scheduler_that_is_lost_in_mid_run_is_named():
         wait_for(lambda: count_chunks() >= 3, process)
         processes[-1].kill()
         said = process.communicate(timeout=200)[1]
-    assert (process.returncode, "Traceback" in said) == (1, False)
+    assert (process.returncode, "Traceback" in said) == (1, False), said
     assert said.splitlines()[-1].startswith(f"Error: Lost the Dask scheduler at {address}")
 
 

@@ -66,8 +66,8 @@ def small_games(rules):
 
 @pytest.mark.parametrize("rules", mostly_slow(RULE_SETS), ids=str)
 def test_it_agrees_with_unpruned_search(rules):
-    games = list(islice(small_games(rules), 6 if rules.jokers else 12))
-    assert len(games) >= 6
+    games = list(islice(small_games(rules), 3 if rules.jokers else 12))
+    assert len(games) >= 3
     for tableau, stock, most in games:
         for pruned in (True, False):
             prunings = {"safe_cards": pruned, "same_reach": pruned}

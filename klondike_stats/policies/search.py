@@ -32,7 +32,13 @@ from klondike_stats.policies.expert.plans import (
 )
 from klondike_stats.policies.expert.player import WEIGHT_SETTINGS, new_expert, unfitted
 from klondike_stats.policies.expert.recall import forget
-from klondike_stats.policies.expert.records import ExpertMemory, ExpertScratch, ExpertSettings, Plan
+from klondike_stats.policies.expert.records import (
+    DOLLARS,
+    ExpertMemory,
+    ExpertScratch,
+    ExpertSettings,
+    Plan,
+)
 from klondike_stats.policies.expert.rollout import reward, roll_out
 from klondike_stats.policies.policy import BuiltIn, Setting
 
@@ -40,6 +46,7 @@ _SHORTLIST = 8  # the plans that are tried: those with the highest logits
 _ROUND = 8  # reshuffles between one look at the standings and the next
 _OPINION = 24.0  # the reshuffles that `expert`'s opinion is worth
 _GAIN_A_UNIT = 0.01  # the reward that a unit of logit is taken to stand for
+_DOLLAR_GAIN_A_UNIT = 0.004  # cards home vary less than wins, so trials overrule the opinion sooner
 _DOUBT = 1.6  # standard errors
 _SHAPING = 0.2  # see `reward`
 
@@ -91,6 +98,7 @@ def _draw_up_shortlist(state: State, settings: SearchSettings, scratch: SearchSc
     """Copy the best plans, highest logit first, and return the set of their places."""
     expert = scratch.expert
     most = expert.logits[weigh_plans(state, settings.expert, expert)]
+    gain = _DOLLAR_GAIN_A_UNIT if settings.expert.goal == DOLLARS else _GAIN_A_UNIT
     listed = min(expert.count, _SHORTLIST)
     for place in range(listed):
         best = 0
@@ -98,7 +106,7 @@ def _draw_up_shortlist(state: State, settings: SearchSettings, scratch: SearchSc
             best = index if expert.logits[index] > expert.logits[best] else best
         scratch.shortlist[place] = expert.plans[best]
         behind = (most - expert.logits[best]) / UNIT
-        scratch.sums[place] = -_OPINION * _GAIN_A_UNIT * math.sqrt(behind)
+        scratch.sums[place] = -_OPINION * gain * math.sqrt(behind)
         expert.logits[best] = -(1 << 62)
         for other in range(listed):
             scratch.squares[place, other] = 0.0
@@ -183,7 +191,7 @@ def _new_player(
 
 def default_budget(rules: Rules) -> int:
     """Games with limited passes are short and their choices close, so they get more roll-outs."""
-    return 2000 if rules.passes is None else 16_000
+    return 2000 if rules.passes is None else 64_000 if rules.passes == 1 else 16_000
 
 
 def _checked_budget(name: str, value: Any) -> Any:
@@ -204,7 +212,7 @@ SEARCH = BuiltIn(
     settings={
         "budget": Setting(
             "auto",
-            "the most roll-outs for one decision; auto is 2,000, or 16,000 with limited passes",
+            "the most roll-outs for one decision; auto is 2,000 to 64,000, by the passes",
             _checked_budget,
         ),
         **WEIGHT_SETTINGS,

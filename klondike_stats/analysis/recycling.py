@@ -35,12 +35,13 @@ class Stopped(Cell):
             return games.select(GAMES.names())
         cut_short = recycles(as_played=True) >= self.passes
         kept = {name: pl.col(f"{name}_{self.passes}") for name in AT_A_STOP}
+        won = kept["cards"] == self.rules.cards_to_win
+        end = pl.when(won).then(pl.lit("won")).when(cut_short).then(pl.lit("resigned"))
         return games.with_columns(
             **kept,
-            won=pl.col("won") & ~cut_short,
-            end=pl.when(cut_short).then(pl.lit("resigned")).otherwise("end"),
+            won=won,
+            end=end.otherwise("end"),
             vegas=self.rules.vegas(kept["cards"]),
-            idle_recycles=recycles(as_played=True).clip(0, self.passes - 1) - kept["recycles"],
         ).select(GAMES.names())
 
 
@@ -54,17 +55,13 @@ def recycle_rows(cell: Cell, confidence: float) -> Iterator[Row]:
     rules = cell.rules
     if not rules.charge_a_recycle or rules.score_floor:  # a floor hides what was paid
         return
-
-    def earned_before(recycle: int) -> pl.Expr:
-        charged = (pl.col(f"recycles_{recycle}") - rules.free_recycles).clip(0)
-        return pl.col(f"score_{recycle}") + charged * rules.charge_a_recycle
-
     for number in range(1, STOPS):
-        earned = pl.col("score") + recycle_penalty(rules, False) - earned_before(number)
+        before, after = pl.col(f"earned_{number}"), pl.col(f"earned_{number + 1}")
+        earned = pl.col("score") + recycle_penalty(rules, False) - before
         paid = recycle_penalty(rules, True)
         paid -= max(0, number - 1 - rules.free_recycles) * rules.charge_a_recycle
         points = {"earned": earned, "paid": paid, "net": earned - paid}
-        points["earned_in_pass"] = earned_before(number + 1) - earned_before(number)
+        points["earned_in_pass"] = after - before
         sums = (
             cell.scan()
             .filter(recycles(as_played=True) >= number)

@@ -54,6 +54,7 @@ class CompiledPolicy(Policy):
         self.argument = spelled_out(self.base.name, self.changed_settings())
         self.label = label or self.argument
         self.pace, self.uses_chance = self.base.pace, self.base.uses_chance
+        self.heeds_pass_limit = self.base.heeds_pass_limit or bool(listed.rules)
         compiled(listed)  # which refuses a list that is too large
 
     @property

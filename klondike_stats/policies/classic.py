@@ -174,6 +174,7 @@ CLASSIC = BuiltIn(
     summary="Collins's rule list. It remembers nothing.",
     version=1,
     pace=200_000,
+    heeds_pass_limit=False,
     skips=True,
     begin=begin,
     choose=choose,

@@ -44,6 +44,7 @@ class Policy(ABC):
     argument: str  # what follows `--policy` to get it; empty if only Python can give it
     pace: float  # roughly its games a second, which sizes its first chunks and its pilot runs
     uses_chance = True  # whether the policy seed can change its play
+    heeds_pass_limit = True  # if not, it makes the same moves under every limit
     compiled: bool  # compiled policies run in threads, the others in processes
 
     @abstractmethod
@@ -114,6 +115,7 @@ class BuiltIn(Generic[Settings, Remembered, Scratch]):
     new_player: Callable[[Mapping[str, Any], Rules], tuple[Settings, Remembered, Scratch]]
     settings: Mapping[str, Setting] = field(default_factory=dict)
     uses_chance: bool = False
+    heeds_pass_limit: bool = True
     skips: bool = False  # see `game_loop`
     # For one that plans: drop the plan, since its move was refused or a rule moved instead.
     interrupt: Callable[[Remembered, bool], None] | None = None

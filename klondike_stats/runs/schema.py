@@ -39,10 +39,17 @@ SOLVED = pl.Schema(
 
 SHORT = pl.Schema({**SOLVED, "shortest": pl.Boolean()})  # of the goal `short`
 
-# A game, and its counters had the player stopped in place of each of its first recycles.
-STOPS, AT_A_STOP = 10, ("cards", "score", "moves", "recycles", "face_down")
+# A game, its counters under each limit on passes, and the points earned before each recycle.
+STOPS, AT_A_STOP = 10, ("cards", "score", "moves", "recycles", "idle_recycles", "face_down")
 RECYCLING = pl.Schema(
-    {**GAMES, **{f"{name}_{k}": pl.Int64() for k in range(1, STOPS + 1) for name in AT_A_STOP}}
+    {
+        **GAMES,
+        **{
+            f"{name}_{k}": pl.Int64()
+            for k in range(1, STOPS + 1)
+            for name in (*AT_A_STOP, "earned")
+        },
+    }
 )
 
 SCHEMAS = {"games": GAMES, "solved": SOLVED, "short": SHORT, "recycling": RECYCLING}

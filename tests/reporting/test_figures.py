@@ -50,10 +50,22 @@ def stopped_at(recycle, games):
     return pl.DataFrame(rows)
 
 
+def within(passes, rules="draw3"):
+    limited = ks.Rules.parse(rules, passes=passes)
+    return ks.simulate(limited, "classic", REPORT_DEALS, out=None, progress=False)
+
+
+@pytest.mark.parametrize("rules", ["draw1", "draw3"])
+def test_one_run_gives_the_games_of_classic_under_every_limit(tables, rules):
+    for passes in range(1, 11):
+        played = within(passes, rules)
+        row = tables["passes"].filter(rules=rules, policy="classic", passes=passes)
+        for figure, column in (("win_rate", "won"), ("vegas_ev", "vegas"), ("mean_score", "score")):
+            assert row[figure].item() == pytest.approx(played[column].mean())
+
+
 def test_what_passes_buy_and_what_playing_on_earns(results, tables):
-    free = games(results, "draw3")
-    lines = ks.replay("draw3", "classic", REPORT_DEALS)
-    one, two = stopped_at(1, lines), stopped_at(2, lines)
+    free, one, two = games(results, "draw3"), within(1), within(2)
     row = tables["passes"].filter(rules="draw3", policy="classic", passes=2).row(0, named=True)
     assert row["win_rate_gain"] == pytest.approx(two["won"].mean() - one["won"].mean())
     earned = [part["score"] + 20 * part["recycles"] for part in (free, two)]
@@ -63,6 +75,11 @@ def test_what_passes_buy_and_what_playing_on_earns(results, tables):
     margin = 1.961 * played[1].std() / REPORT_DEALS**0.5
     assert Estimate.of(row, "score_as_played").margin == pytest.approx(margin, rel=1e-3)
     assert row["score_as_played"] == pytest.approx(played[1].mean())
+
+
+def test_a_recycle_is_judged_among_the_games_that_make_it(results, tables):
+    free, two = games(results, "draw3"), stopped_at(2, ks.replay("draw3", "classic", REPORT_DEALS))
+    played = [part["score"] - 20 * part["idle_recycles"] for part in (free, two)]
     reached = free["recycles"] + free["idle_recycles"] >= 2
     row = tables["recycles"].filter(policy="classic", recycle=2).row(0, named=True)
     assert row["games"] == reached.sum()

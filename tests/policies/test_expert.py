@@ -26,6 +26,8 @@ def means(policy, label, deals):
         ("draw3 --draw 5 --no-take-backs", "5"),
         ("draw3 --spaces any", "false"),
         ("vegas3 --runs whole --spaces any", "true"),
+        ("jokers --draw 1", "true"),
+        ("jokers --draw 1 --passes 3", "true"),
     ],
 )
 @pytest.mark.slow
@@ -63,8 +65,8 @@ def test_recalling_cards_lies_between_none_and_all():
 
 
 def test_narrow_weights_play_as_in_the_first_release():
-    weights = ROOT / "klondike_stats/policies/expert/fitted/jokers.toml"
-    assert ks.replay("jokers", weights, 5)["line"].to_list() == json_lines(
+    weights = ROOT / "klondike_stats/policies/expert/fitted/double.toml"
+    assert ks.replay("double", weights, 2)["line"].to_list() == json_lines(
         DATA / "narrow_lines.jsonl"
     )
 

@@ -111,7 +111,10 @@ def obvious_move(state: State, settings: ExpertSettings, memory: ExpertMemory) -
     ):
         return turn_stock(state)
     safe = state.tops & _safe_to_put_up(state)
-    return first_card_up(state, safe) if safe and settings.forces_low_cards else NO_MOVE
+    move = first_card_up(state, safe) if safe and settings.forces_low_cards else NO_MOVE
+    if move:
+        memory.joker_moves = 0  # the joker moves have paid
+    return move
 
 
 @hot_kernel
@@ -133,8 +136,7 @@ def list_plans(
         return 1
     _add_cards_up(state, scratch)
     _add_run_moves(state, scratch)
-    circling = has_free_spaces(state.rules) and is_stalled(state)  # between a joker and a space
-    if state.rules.jokers and memory.joker_moves < _JOKER_MOVES_IN_A_ROW and not circling:
+    if state.rules.jokers and _may_use_a_joker(state, memory):
         move = use_jokers(state)
         if move:
             _add(scratch, USE_JOKER, NO_MOVE, move, NO_INDEX)
@@ -142,6 +144,15 @@ def list_plans(
         _drop_hopeless_plans(state, scratch)
     _add_turn_or_stop(state, settings, scratch)
     return scratch.count
+
+
+@hot_kernel
+def _may_use_a_joker(state: State, memory: ExpertMemory) -> bool:
+    if has_free_spaces(state.rules) and is_stalled(state):  # circling between a joker and a space
+        return False
+    if memory.joker_moves and state.tops & state.wanted:  # a second move could cover it again
+        return False
+    return memory.joker_moves < _JOKER_MOVES_IN_A_ROW
 
 
 @kernel

@@ -81,9 +81,8 @@ def rule_worth(table: pl.DataFrame, pen: Pen) -> str:
     """What the cheat sheet loses without each rule, under one rule set."""
     rows = table.sort("rule").rows(named=True)
     kind, color = worth_of(rows[0])[1], pen.style.color("cheatsheet")
-    bars = [
-        Bar("", pen.say("word.rule", number=row["rule"]), worth_of(row)[0], color) for row in rows
-    ]
+    says = {row["rule"]: pen.say.names.get(row["says"], row["says"]) for row in rows}
+    bars = [Bar(f"{row['rule']}. {says[row['rule']]}", "", worth_of(row)[0], color) for row in rows]
     draw_bars(pen, bars, kind)
     most = best_row(table, "vegas_ev_diff" if kind == "money" else "win_rate_diff")
     worth = pen.say.estimate(worth_of(most)[0], kind, interval=False)

@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 
 from klondike_stats import charts
+from klondike_stats.analysis.intervals import Estimate, Row
 from klondike_stats.analysis.published import WINNABLE, beside_published
 from klondike_stats.game.rules import Rules
 from klondike_stats.reporting.blocks import Block, Plot, Source
@@ -18,7 +19,8 @@ def winnability(source: Source) -> Iterator[Block]:
     solved = solved[sorted(range(solved.height), key=freedoms.__getitem__)]
     if (for_wins := solved.filter(goal="win")).height:
         # Bars from samples of different sizes would show luck as a difference between the rules.
-        for index, part in enumerate(for_wins.partition_by("deals", maintain_order=True)):
+        largest_first = for_wins.sort("deals", descending=True, maintain_order=True)
+        for index, part in enumerate(largest_first.partition_by("deals", maintain_order=True)):
             yield Plot(charts.winnable_share, part, str(part["deals"][0]) * bool(index))
         table = source.table(
             for_wins,
@@ -39,7 +41,7 @@ def winnability(source: Source) -> Iterator[Block]:
             source="text",
             agree=lambda row: source.say("word.yes" if row["agree"] else "word.no"),
             share="rate_bracket",
-            published="rate",
+            published=lambda row: _as_published(row, source),
         )
         yield source.sources("blake_gent")
     if (effects := source.tables.get("take_backs")) is not None:
@@ -59,6 +61,12 @@ def winnability(source: Source) -> Iterator[Block]:
         yield source.table(
             for_cards, rules="rules", ceiling="money_bracket", cut_off="count", deals="count"
         )
+
+
+def _as_published(row: Row, source: Source) -> str:
+    """A figure that came without an interval keeps all its digits."""
+    figure = Estimate.of(row, "published")
+    return source.say.estimate(figure.value if figure.low is None else figure, "rate")
 
 
 def _freedom(rules: Rules) -> tuple[int, float, bool]:

@@ -8,50 +8,36 @@ import klondike_stats as ks
 
 def play(view: ks.View, moves: list[ks.Move]) -> ks.Move | None:
     """`moves` lists sources and targets left to right, so the first that fits is the leftmost."""
-    if moves[0].card:  # often the only move is to turn the stock
-        for rule in (move_run, waste_to_column, to_foundation, take_back, uncover):
-            if move := rule(view, moves):
-                return move
-    if "draw" in moves or ("recycle" in moves and view.moved_this_pass):
-        return moves[-1]
-    return None
-
-
-def move_run(view: ks.View, moves: list[ks.Move]) -> ks.Move | None:
-    """From the column with the most face-down cards, the rightmost on ties."""
-    runs = [
-        move
-        for move in moves
-        if move.to_column and (move.turns_card or (move.empties_column and move.card.rank < 13))
-    ]
-    return max(
-        runs, key=lambda move: (view.column(move.source).face_down, move.source), default=None
-    )
-
-
-def waste_to_column(view: ks.View, moves: list[ks.Move]) -> ks.Move | None:
-    return next((move for move in moves if move.from_waste and move.to_column), None)
-
-
-def to_foundation(view: ks.View, moves: list[ks.Move]) -> ks.Move | None:
-    return next((move for move in moves if move.to_foundation), None)
-
-
-def take_back(view: ks.View, moves: list[ks.Move]) -> ks.Move | None:
-    """A card other than a king, if a whole run or the waste card could then go on it."""
+    runs, from_waste, up, take_backs, splits = [], [], [], [], []
     for move in moves:
-        if move.is_take_back and move.card.rank < 13:
-            waiting = [column.cards[0] for column in view.columns if column.cards]
-            if any(card and card.fits_on(move.card) for card in [*waiting, view.waste_top]):
-                return move
-    return None
+        if move.to_foundation:
+            up.append(move)
+        elif move.from_waste:
+            from_waste.append(move)
+        elif move.turns_card or (move.empties_column and move.card.rank < 13):
+            runs.append(move)
+        elif move.is_take_back and move.card.rank < 13:
+            take_backs.append(move)
+        elif move.from_column and not move.empties_column:
+            splits.append(move)
+    if runs:  # from the column with the most face-down cards, the rightmost on ties
+        return max(runs, key=lambda move: (view.column(move.source).face_down, move.source))
+    if from_waste or up:
+        return (from_waste or up)[0]
+    for move in take_backs:
+        if takes_a_card(view, move.card):
+            return move
+    for move in splits:
+        card = view.column(move.source).cards[-move.cards_moved - 1]
+        if card.rank > 1 and view.can_go_up(card):  # a started foundation needs it next
+            return move
+    turn = moves[-1]
+    return turn if turn.is_draw or (turn.is_recycle and view.moved_this_pass) else None
 
 
-def uncover(view: ks.View, moves: list[ks.Move]) -> ks.Move | None:
-    """Move the cards that cover a card which a started foundation needs next."""
-    for move in moves:
-        if move.from_column and move.to_column:
-            left = view.column(move.source).cards[: -move.cards_moved]
-            if left and left[-1].rank > 1 and view.can_go_up(left[-1]):
-                return move
-    return None
+def takes_a_card(view: ks.View, host: ks.Card) -> bool:
+    """Whether a whole run or the waste card could go on it."""
+    for column in view.columns:
+        if column.cards and column.cards[0].fits_on(host):
+            return True
+    return bool((top := view.waste_top) and top.fits_on(host))

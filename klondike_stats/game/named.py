@@ -23,6 +23,8 @@ class Card(str):
     is_red: bool
     is_joker: bool
 
+    __slots__ = ("__dict__", "is_joker", "is_red", "rank", "suit")
+
     def __new__(cls, name: str) -> "Card":
         if name not in CODES:
             raise InputError(f"{shorten(name)} is not a card. Write rank and suit, as in TH.")
@@ -60,6 +62,12 @@ class Move(str):
     to_column: bool
     turns_card: bool  # it uncovers a face-down card
     empties_column: bool  # it leaves its column empty
+
+    __slots__ = (  # which a user's function reads faster than a dictionary
+        *("__dict__", "code", "card", "source", "target", "cards_moved", "is_draw", "is_recycle"),
+        *("is_take_back", "from_waste", "from_column", "to_foundation", "to_column"),
+        *("turns_card", "empties_column"),
+    )
 
 
 @cache

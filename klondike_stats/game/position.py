@@ -1,7 +1,7 @@
 """A position: a game at one moment, with every card that is known of it."""
 
 import json
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from random import Random
 from typing import Any, NamedTuple
 
@@ -16,8 +16,8 @@ from klondike_stats.game.dealing import blank_state, reshuffled
 from klondike_stats.game.named import Move, among
 from klondike_stats.game.piles import Piles
 from klondike_stats.game.rules import USUAL_RULES, Rules
-from klondike_stats.game.stepping import DEAL, SURVEY, as_record, offset_of, step
-from klondike_stats.game.view import Column, View, number_in, slots_in
+from klondike_stats.game.stepping import DEAL, SURVEY, Stepper, as_record, offset_of, step
+from klondike_stats.game.view import Column, View, columns_after, number_in, slots_in
 from klondike_stats.limits import MAX_SEED, whole_number
 
 
@@ -98,10 +98,7 @@ class Position:
     @property
     def view(self) -> View:
         """What a fair player knows."""
-        return self.view_for(Random(0), {}, {})
-
-    def view_for(self, rng: Random, memo: dict[Any, Any], advisers: dict[Any, Any]) -> View:
-        return View(self._rules, self._state, rng, memo, advisers)
+        return View(self._rules, self._state, Random(0), {})
 
     @property
     def won(self) -> bool:
@@ -134,6 +131,25 @@ class Position:
     def after_code(self, code: int) -> "Position":
         """The same with no check, for the code of one of `moves`."""
         return Position(self._rules, self._state, self._deal, code)
+
+    def played_on(
+        self, choose: Callable[[View, tuple[Move, ...]], Move | None], rng: Random
+    ) -> tuple["Position", list[int]]:
+        """Where it resigns, the game ends or auto-complete takes over; and its moves' codes."""
+        stepper, rules, played = Stepper(), self._rules, []
+        stepper.set_up(self._state, self._deal)
+        state, moves, finishes = self._state, self._moves, self._finishes
+        memo: dict[Any, Any] = {}
+        advisers: dict[Any, Any] = {}
+        columns: tuple[Column, ...] = ()
+        while moves and not finishes:
+            view = View(rules, state, rng, memo, advisers, columns)
+            if (move := choose(view, moves)) is None:
+                break
+            played.append(move.code)
+            state, moves, finishes = stepper.step(move.code)
+            columns = columns_after(view, move, state)
+        return Position(rules, state, self._deal, SURVEY), played
 
     def reshuffled(self, seed: int = 0) -> "Position":
         """One with the same view, in which the cards that the player has not seen lie at random."""

@@ -36,22 +36,34 @@ def offset_of(record: type[Record], field: str) -> int:
 _DEAL_AT = offset_of(_Table, "deal")
 
 
-class _Workspace(threading.local):
+class Stepper:
+    """A table that keeps its game, so that a run of moves copies nothing in."""
+
     def __init__(self) -> None:
         tables = np.zeros(1, _Table.DTYPE)
-        self.parts = tables, tables.view(np.uint8).data, tables["moves"][0].data
+        self._tables, self._memory = cast("Array[_Table]", tables), tables.view(np.uint8).data
+        self._state, self._moves = self._memory[:STATE_SIZE], tables["moves"][0].data
+
+    def set_up(self, state: bytes, deal: bytes) -> None:
+        self._state[:] = state
+        self._memory[_DEAL_AT : _DEAL_AT + len(deal)] = deal
+
+    def step(self, move: int) -> tuple[bytes, tuple[Move, ...], bool]:
+        """The state after a move, its legal moves, and whether auto-complete takes over there."""
+        found = _step(self._tables, move)
+        return self._state.tobytes(), tuple(map(move_for, self._moves[: abs(found)])), found < 0
+
+
+class _Workspace(Stepper, threading.local):
+    pass
 
 
 _WORKSPACE = _Workspace()
 
 
 def step(state: bytes, deal: bytes, move: int) -> tuple[bytes, tuple[Move, ...], bool]:
-    """The state after a move, its legal moves, and whether auto-complete takes over there."""
-    tables, memory, moves = _WORKSPACE.parts
-    memory[:STATE_SIZE] = state
-    memory[_DEAL_AT : _DEAL_AT + len(deal)] = deal
-    found = _step(cast("Array[_Table]", tables), move)
-    return memory[:STATE_SIZE].tobytes(), tuple(map(move_for, moves[: abs(found)])), found < 0
+    _WORKSPACE.set_up(state, deal)
+    return _WORKSPACE.step(move)
 
 
 def as_record(state: bytes) -> State:

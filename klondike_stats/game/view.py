@@ -62,24 +62,26 @@ class View:
         rng: Random,
         memo: dict[Any, Any],
         advisers: dict[Any, Any] | None = None,
+        columns: tuple[Column, ...] = (),
     ) -> None:
         self.rules, self._state = rules, state
         self.rng = rng  # the policy's own random stream
         self.memo = memo  # lasts for one game
         self._advisers = {} if advisers is None else advisers  # the bots that `ask` has asked
-        self._columns: tuple[Column, ...] = ()
+        self._columns = columns  # built when first asked for
 
     @property
     def columns(self) -> tuple[Column, ...]:
         if not self._columns:
-            self._columns = _columns(self.rules.columns, self._state[_HEIGHT:])
+            self._columns = tuple([_column(self._state, at) for at in range(self.rules.columns)])
         return self._columns
 
     def column(self, number: int) -> Column:
         """The column with this number, counted from 1 as in moves."""
-        if not 1 <= number <= (count := self.rules.columns):
-            raise IndexError(f"Columns are numbered from 1 to {count}, not {number}.")
-        return _column_in(self._state, _HEIGHT, number - 1)
+        columns = self._columns or self.columns
+        if not 1 <= number <= len(columns):
+            raise IndexError(f"Columns are numbered from 1 to {len(columns)}, not {number}.")
+        return columns[number - 1]
 
     @property
     def foundations(self) -> tuple[Card, ...]:
@@ -88,7 +90,7 @@ class View:
 
     @property
     def waste_top(self) -> Card | None:
-        top = number_in(self._state, "waste_top")
+        (top,) = _WORD(self._state, _AT["waste_top"])
         return CARDS[top.bit_length() - 1] if top else None
 
     @property
@@ -137,7 +139,7 @@ class View:
 
     def can_go_up(self, card: str) -> bool:
         """Whether a foundation needs this card next."""
-        return bool(number_in(self._state, "wanted") >> CODES[card] & 1)
+        return bool(_WORD(self._state, _AT["wanted"])[0] >> CODES[card] & 1)
 
     def after(self, move: str) -> "View":
         """The view after a legal move. A card that the move would turn up is None."""
@@ -179,21 +181,25 @@ class View:
     __repr__ = __str__
 
 
-# A move leaves most piles as they were, so they are looked up rather than built again.
-@lru_cache(16)
-def _columns(count: int, piles: bytes) -> tuple[Column, ...]:
-    return tuple([_column_in(piles, 0, index) for index in range(count)])
+def columns_after(view: View, move: Move, state: bytes) -> tuple[Column, ...]:
+    """A move leaves most columns as they were, so those that the view has built are kept."""
+    if not (view._columns and move.card):
+        return view._columns
+    columns = [*view._columns]
+    for number in (move.source, move.target):
+        if isinstance(number, int):
+            columns[number - 1] = _column(state, number - 1)
+    return tuple(columns)
 
 
-def _column_in(state: bytes, heights_at: int, index: int) -> Column:
-    hidden = state[heights_at + _FACE_DOWN - _HEIGHT + index]
-    first = heights_at + _COLUMNS - _HEIGHT + index * LONGEST_COLUMN
-    return _column(index + 1, hidden, state[first + hidden : first + state[heights_at + index]])
+def _column(state: bytes, index: int) -> Column:
+    hidden, first = state[_FACE_DOWN + index], _COLUMNS + index * LONGEST_COLUMN
+    return _column_of(index + 1, hidden, state[first + hidden : first + state[_HEIGHT + index]])
 
 
-@lru_cache(256)
-def _column(number: int, face_down: int, face_up: bytes) -> Column:
-    return Column(number, face_down, tuple([CARDS[code] for code in face_up]))
+@lru_cache(1 << 14)
+def _column_of(number: int, face_down: int, face_up: bytes) -> Column:
+    return Column(number, face_down, tuple(map(CARDS.__getitem__, face_up)))
 
 
 @lru_cache(256)

@@ -99,28 +99,24 @@ class PythonPolicy(Policy):
     def _play(
         self, position: Position, choose: PolicyFunction, rng: Random, number: int
     ) -> tuple[Position, list[int]]:
-        memo: dict[Any, Any] = {}
-        advisers: dict[Any, Any] = {}
-        played = []
-        while (moves := position.moves) and not position.finishes_itself:
+        def checked(view: View, moves: tuple[Move, ...]) -> Move | None:
             try:
-                move = choose(position.view_for(rng, memo, advisers), list(moves))
+                move = choose(view, [*moves])
             except (Exception, SystemExit) as error:
                 what = f"raised {type(error).__name__}"
-                raise self._failure(position, number, what, users_traceback(error)) from error
+                raise self._failure(view, number, what, users_traceback(error)) from error
             if move is None:
-                break
+                return None
             if not isinstance(move, str) or move not in moves:
                 remedy = f"Return None to resign, or one of: {' '.join(moves)}"
-                what = f"chose the illegal move {shorten(move)}"
-                raise self._failure(position, number, what, remedy)
-            played.append(moves[moves.index(move)].code)
-            position = position.after_code(played[-1])
-        return position, played
+                raise self._failure(view, number, f"chose the illegal move {shorten(move)}", remedy)
+            return moves[moves.index(move)]
 
-    def _failure(self, position: Position, number: int, what: str, detail: str) -> PolicyError:
-        place = f"deal {number}, move {position.moves_made + 1}"
-        return PolicyError(f"Policy {self.label} {what} at {place} ({position.rules}).\n{detail}")
+        return position.played_on(checked, rng)
+
+    def _failure(self, view: View, number: int, what: str, detail: str) -> PolicyError:
+        place = f"deal {number}, move {view.moves_made + 1}"
+        return PolicyError(f"Policy {self.label} {what} at {place} ({view.rules}).\n{detail}")
 
 
 class LivePolicy(PythonPolicy):

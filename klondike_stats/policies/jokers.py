@@ -6,9 +6,9 @@ foundation, so jokers cannot shuttle.
 """
 
 from klondike_stats.compiled import kernel
-from klondike_stats.engine.bits import lowest, only
+from klondike_stats.engine.bits import lowest, only, without_lowest
 from klondike_stats.engine.cards import FIRST_JOKER
-from klondike_stats.engine.cardsets import JOKERS, guests
+from klondike_stats.engine.cardsets import DECK, JOKERS, guests
 from klondike_stats.engine.moves import NO_MOVE, WASTE, move_of
 from klondike_stats.engine.placing import SPACE, spaces
 from klondike_stats.engine.state import State, card_at, columns_holding
@@ -45,6 +45,7 @@ def _turn_a_card(state: State) -> int:
     sources = 0
     for column in range(state.rules.columns):
         sources |= (state.face_down[column] > 0) << column
+    sources &= _within_a_jokers_reach(state)
     while sources:
         source = deepest(state, sources)
         move = _move_by_joker(state, source, state.face_down[source])
@@ -57,7 +58,9 @@ def _turn_a_card(state: State) -> int:
 @kernel
 def _uncover_a_useful_card(state: State) -> int:
     """Uncover a card that can go up; or lift a joker off one that the next move builds on."""
-    for source in range(state.rules.columns):
+    sources = _within_a_jokers_reach(state)
+    while sources:
+        source, sources = lowest(sources), without_lowest(sources)
         waiting = state.leads & ~state.lead[source] | state.waste_top
         for depth in range(state.face_down[source] + 1, state.height[source]):
             covered = only(card_at(state, source, depth - 1))
@@ -80,6 +83,12 @@ def _play_the_waste(state: State) -> int:
         target = lowest(columns_holding(state.top, JOKERS))
         return move_of(lowest(state.waste_top), WASTE, target, 1)
     return NO_MOVE
+
+
+@kernel
+def _within_a_jokers_reach(state: State) -> int:
+    """The columns that hold a joker; or all, if one lies bare."""
+    return columns_holding(state.run, DECK | JOKERS if state.tops & JOKERS else JOKERS)
 
 
 @kernel

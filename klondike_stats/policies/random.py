@@ -6,10 +6,17 @@ from typing import Any
 import numpy as np
 
 from klondike_stats.compiled import Nothing, Record, hot_kernel, inline
-from klondike_stats.engine.cardsets import JOKERS
-from klondike_stats.engine.legal import MAX_MOVES, Moves, list_moves
+from klondike_stats.engine.cardsets import JOKERS, KINGS
+from klondike_stats.engine.legal import (
+    MAX_MOVES,
+    Moves,
+    add_moves_across,
+    add_moves_up,
+    add_waste_placings,
+)
 from klondike_stats.engine.loop import Memory
-from klondike_stats.engine.moves import FOUNDATION, RECYCLE, WASTE, count_of, source_of, target_of
+from klondike_stats.engine.moves import FOUNDATION, WASTE, count_of, source_of, target_of
+from klondike_stats.engine.placing import placeable
 from klondike_stats.engine.state import State, run_length
 from klondike_stats.engine.stream import below
 from klondike_stats.game.rules import Rules
@@ -31,7 +38,7 @@ def begin(memory: Memory, scratch: RandomScratch) -> None:
 def choose(state: State, settings: Nothing, memory: Memory, scratch: RandomScratch) -> int:
     found = 0
     if _may_progress(state):
-        for index in range(list_moves(state, scratch.moves)):
+        for index in range(_list_candidates(state, scratch.moves)):
             move = scratch.moves[found] = scratch.moves[index]
             found += _makes_progress(state, move) and not is_barred(state, move)
     if found == 0:
@@ -48,12 +55,19 @@ def _may_progress(state: State) -> bool:
 
 
 @hot_kernel
+def _list_candidates(state: State, moves: Moves) -> int:
+    """The legal moves in their order, less the take-backs and most splits."""
+    cards = placeable(state)
+    found = add_moves_up(state, moves, state.wanted)
+    found = add_moves_across(state, moves, found, cards & (state.leads | KINGS))
+    return add_waste_placings(state, moves, found, cards)
+
+
+@hot_kernel
 def _makes_progress(state: State, move: int) -> bool:
     """It turns a card, empties a column, plays the waste card or goes to a foundation."""
     source, target = source_of(move), target_of(move)
-    if source >= WASTE:
-        return source == WASTE and move != RECYCLE
-    if target == FOUNDATION:
+    if source == WASTE or target == FOUNDATION:
         return True
     # A whole column that moves to an empty one frees nothing, and could move back for ever.
     frees_something = state.face_down[source] > 0 or state.height[target] > 0

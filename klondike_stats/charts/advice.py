@@ -51,8 +51,8 @@ def tips(table: pl.DataFrame, pen: Pen) -> str:
     pen.ax.set(xlim=(0, len(lanes)), ylim=(depth, 0), xticks=[], yticks=[])
     pen.rows = depth - 1.5
     counts = Counter(verdict for verdict, _ in judged)
-    numbers = {name: counts[name] for name in ("helps", "mixed", "nothing", "hurts")}
-    return pen.say("chart.tips.title", **numbers)
+    verdicts = ", ".join(pen.say.format_field(count, f"#{name}") for name, count in counts.items())
+    return pen.say("chart.tips.title", tips=len(judged), verdicts=verdicts)
 
 
 def _scale(rows: pl.DataFrame) -> tuple[float, float]:

@@ -106,6 +106,11 @@ def test_any_list_plays_as_the_reference_does(rules, label):
     assert lines(label, rules, 2) == lines(label, as_function(rules), 2)
 
 
+@pytest.mark.parametrize("label", ["draw1", "draw3", "vegas3", "vegas1"])
+def test_no_cheat_sheet_goes_round_in_circles(label):
+    assert "cap" not in ks.simulate(label, "cheatsheet", 20_000, seed=1, out=None)["end"].to_list()
+
+
 @pytest.mark.parametrize("path", SHEETS, ids=lambda path: path.stem)
 def test_a_cheat_sheet_is_ten_sentences_that_need_no_memory(path):
     rules = tomllib.loads(path.read_text())["rule"]

@@ -70,7 +70,7 @@ def picture(
             style,
             [format],
             title=title,
-            command=f"klondike-stats {'record' if is_record else 'review'}",
+            command="",
             confidence=level,
         )
         data = drawn.files[format]

@@ -85,7 +85,7 @@ def picture_of(
         pen = Pen(figure.add_subplot(), say, style)
         finding = chart.draw_checked(table, pen)
         title, subtitle = title or finding, _subtitle(chart, table, say, confidence)
-        _frame(figure, pen, title, subtitle, say("page.footer", command=command))
+        _frame(figure, pen, title, subtitle, command and say("page.footer", command=command))
         files = {kind: file_of(figure, kind, SIZES[style.size].dpi) for kind in formats}
     alt = say("page.alt", title=title, readings="; ".join(pen.readings))
     return Picture(title, subtitle, alt, files)

@@ -29,7 +29,7 @@ def review_odds(table: pl.DataFrame, pen: Pen) -> str:
             pen.ax.axvspan(numbers[0] - 0.5, numbers[-1] + 0.5, zorder=0, **look)
             where: dict[str, Any] = {"xycoords": ("data", "axes fraction"), "ha": "right"}
             where["color"] = pen.theme.faint
-            pen.write(pen.say(f"word.{verdict}"), (numbers[-1], 0.95 if hatch else 0.88), **where)
+            pen.write(pen.say(f"word.{verdict}"), (numbers[-1], 0.95 if hatch else 0.89), **where)
     mistakes = sorted((row for row in rows if row["better"]), key=lambda row: -row["odds_lost"])
     for rank, row in enumerate(mistakes):
         at = row["number"], row["odds"]
@@ -38,6 +38,6 @@ def review_odds(table: pl.DataFrame, pen: Pen) -> str:
         if rank < 3:
             top = at[0], at[1] + row["odds_lost"]
             pen.write(str(at[0]), top, (0, 7), color=alarm, ha="center", fontweight="bold")
-    pen.ax.set_ylim(0, 1.1 * max(0.01, *(row["odds_ci"][1] + row["odds_lost"] for row in rows)))
+    pen.ax.set_ylim(0, 1.3 * max(0.01, *(row["odds_ci"][1] + row["odds_lost"] for row in rows)))
     key, row = turning_point(rows)
     return pen.say(f"review.{key}", **row)

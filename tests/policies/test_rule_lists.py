@@ -98,6 +98,12 @@ rules_of_a_list = st.builds(
 )
 
 
+@pytest.mark.parametrize("when", ["recycles == 0", "stock_size > 12", "spaces == 0"])
+def test_a_rule_that_draws_hides_no_rule_below_it(when):
+    rules = [{"play": f"is_draw and {when}"}, {"play": PROGRESS}]
+    assert lines("draw3", rules, 3) == lines("draw3", as_function(rules), 3)
+
+
 @settings(max_examples=40)
 @given(st.lists(rules_of_a_list, min_size=1, max_size=4), st.sampled_from(["draw3", "vegas3"]))
 @pytest.mark.filterwarnings("ignore::klondike_stats.KlondikeWarning")

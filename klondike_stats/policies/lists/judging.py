@@ -36,7 +36,8 @@ def play_by_rule(state: State, program: Program, judge: Judge) -> int:
     if open_kinds == 0:
         return NO_MOVE
     move = _first_rule_to_play(state, program, judge, open_kinds)
-    judge.settled = 0 if judge.offered else program.steady_kinds | _JUDGED
+    # A rule that draws has kept those below it from being asked.
+    judge.settled = 0 if move or judge.offered else program.steady_kinds | _JUDGED
     return move
 
 

@@ -172,7 +172,7 @@ def test_a_list_that_never_applies_changes_nothing(name):
 def test_lists_on_every_base_keep_the_contract(name):
     policy = resolve_policy({"base": quick(name), "rule": TIDY})
     for label in ["draw1", "draw3", "vegas3", *WITH_HOUSE_RULES]:
-        referee_games(label, policy, affordable(name, label, 10))
+        referee_games(label, policy, affordable(name, label, 10), may_circle=name == "cheatsheet")
         rules = ks.Rules.parse(label)
         deals = shuffled(rules, 4, 0, affordable(name, label, 10 if name == "search" else 200))
         together = policy.play(rules, deals, 0, 0).outcomes

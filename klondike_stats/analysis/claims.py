@@ -28,7 +28,6 @@ THRESHOLDS = {
     "fifth_high": 0.25,
     "most": 0.5,
     "memory_explains": 0.5,  # of the gap between no memory and the solver
-    "memory_minor": 0.25,
     "no_cost": 0.001,  # in win rate
     "pay": 260,
 }
@@ -198,8 +197,7 @@ def _memory(results: Results) -> Check:
     without, solver = _played(results, DRAW1, NO_MEMORY), _winnable(results, DRAW1)
     gain = _against_expert(results, DRAW1, NO_MEMORY).estimate.scaled(-1)
     share = _ratio(gain, _minus(solver.estimate, without.estimate))
-    minor = _above(share, THRESHOLDS["memory_minor"]) is False
-    answer = _above(share, THRESHOLDS["memory_explains"]) or (False if minor else None)
+    answer = _above(share, THRESHOLDS["memory_explains"])
     explained = Measurement("memory_share", DRAW1, EXPERT, "rate", share, solver.deals)
     return [without, _played(results, DRAW1, EXPERT), solver, explained.saying(answer)]
 

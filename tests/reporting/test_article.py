@@ -86,7 +86,7 @@ def test_a_tip_is_worth_the_difference_that_it_makes():
 @pytest.mark.usefixtures("svg_only")
 def test_each_rule_of_the_cheat_sheet_is_priced():
     page = ks.study(ROOT / "experiments/cheatsheet.toml", 300, lang="uk", charts=[], progress=False)
-    (pair,) = ks.compare("draw3", ["cheatsheet", "cheatsheet:without=2"], 300).rows(named=True)
-    row = ks.tables(page.parent)["sheet"].filter(rules="draw3", rule=2).row(0, named=True)
+    (pair,) = ks.compare("draw3", ["cheatsheet", "cheatsheet:without=3"], 300).rows(named=True)
+    row = ks.tables(page.parent)["sheet"].filter(rules="draw3", rule=3).row(0, named=True)
     assert row["win_rate_diff"] == pair["win_rate_diff"] > 0
     assert not re.search(r"^\d+\. [A-Z]", page.with_name("README.md").read_text(), re.MULTILINE)

@@ -35,7 +35,14 @@ def connect(address: str) -> Iterator["ClusterWorkers"]:
         raise InputError(
             "--scheduler needs Dask. In the checkout, install the extra: pip install '.[cluster]'"
         ) from None
-    for library in ("distributed", "tornado", "asyncio"):  # we name each failure ourselves
+    # We name each failure ourselves. Dask gives two of the inner loggers levels of their own.
+    for library in (
+        "distributed",
+        "distributed.client",
+        "tornado",
+        "tornado.application",
+        "asyncio",
+    ):
         logging.getLogger(library).setLevel(logging.CRITICAL)
     deadline = time.monotonic() + _SECONDS_TO_CONNECT + 2
 

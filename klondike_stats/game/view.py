@@ -90,7 +90,7 @@ class View:
 
     @property
     def waste_top(self) -> Card | None:
-        (top,) = _WORD(self._state, _AT["waste_top"])
+        top = number_in(self._state, "waste_top")
         return CARDS[top.bit_length() - 1] if top else None
 
     @property
@@ -139,7 +139,7 @@ class View:
 
     def can_go_up(self, card: str) -> bool:
         """Whether a foundation needs this card next."""
-        return bool(_WORD(self._state, _AT["wanted"])[0] >> CODES[card] & 1)
+        return bool(number_in(self._state, "wanted") >> CODES[card] & 1)
 
     def after(self, move: str) -> "View":
         """The view after a legal move. A card that the move would turn up is None."""

@@ -4,6 +4,7 @@ import doctest
 import inspect
 import json
 import re
+from itertools import count
 from pathlib import Path
 
 import pytest
@@ -13,11 +14,17 @@ import klondike_stats as ks
 from klondike_stats.cli.app import app
 from tests.helpers import DATA
 
-RELEASED = json.loads((DATA / "interface_1.json").read_text("utf-8"))
+FIRST, SECOND = RELEASES = [
+    json.loads((DATA / f"interface_{name}.json").read_text("utf-8")) for name in ("1", "564dabe")
+]
 FUNCTIONS = {"export": "winnable_deals", "policies": "list_policies", "rules": "list_rules"}
 
 
-@pytest.mark.parametrize(("name", "released"), RELEASED["functions"].items())
+def released(part):
+    return [item for release in RELEASES for item in release[part].items()]
+
+
+@pytest.mark.parametrize(("name", "released"), released("functions"))
 def test_arguments_keep_their_names_places_and_defaults(name, released):
     now = inspect.signature(getattr(ks, name)).parameters
     described = [
@@ -33,17 +40,17 @@ def test_arguments_keep_their_names_places_and_defaults(name, released):
 
 
 def test_classes_charts_and_flags_are_all_there():
-    for name, attributes in RELEASED["classes"].items():
+    for name, attributes in released("classes"):
         kind = getattr(ks, name)
         assert set(attributes) <= {*dir(kind), *inspect.get_annotations(kind)}
-    assert all(hasattr(ks.charts, name) for name in RELEASED["charts"])
+    assert all(hasattr(ks.charts, name) for name in FIRST["charts"] + SECOND["charts"])
     commands = typer.main.get_command(app).commands
-    for name, flags in RELEASED["commands"].items():
+    for name, flags in released("commands"):
         now = {flag for each in commands[name].params for flag in each.opts + each.secondary_opts}
         assert set(flags) <= now
 
 
-@pytest.mark.parametrize(("command", "keys"), RELEASED["keys"].items())
+@pytest.mark.parametrize(("command", "keys"), released("keys"))
 @pytest.mark.filterwarnings("ignore::klondike_stats.KlondikeWarning")
 def test_a_command_calls_its_function_and_prints_its_keys(cli, monkeypatch, command, keys):
     name = FUNCTIONS.get(command.split()[0], command.split()[0])
@@ -61,7 +68,7 @@ def test_a_command_calls_its_function_and_prints_its_keys(cli, monkeypatch, comm
     assert (ending.code, ending.err.count("Traceback"), bool(ending.out)) == (0, 0, True)
 
 
-@pytest.mark.parametrize(("call", "columns"), RELEASED["columns"].items(), ids=range(10))
+@pytest.mark.parametrize(("call", "columns"), released("columns"), ids=count())
 def test_columns_keep_their_names_and_types(call, columns):
     schema = eval(f"ks.{call}").schema
     assert {name: str(schema.get(name)) for name in columns} == columns
@@ -78,7 +85,7 @@ def test_summary_tables_keep_their_columns():
     top = "deals = 60\ncharts = []\nrules = 'vegas3'\npolicies = 'expert'"
     Path("all.toml").write_text("\n".join([top, sweep, bots, solve, ceiling]))
     tables = ks.tables(ks.study("all.toml").parent)
-    for name, columns in RELEASED["tables"].items():
+    for name, columns in FIRST["tables"].items():
         assert set(columns) <= set(tables[name].columns)
 
 

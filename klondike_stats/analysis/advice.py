@@ -3,6 +3,7 @@
 Following the advice never circles. Along a route, the gain that it leads to stays the same and
 comes nearer. Another move is advised only if its route leads to a gain that is worth strictly more,
 on reshuffles that are the same until the next gain. So no route is taken up twice.
+From a screen alone, such a route may not turn the stock, since what that shows will be forgotten.
 """
 
 from collections.abc import Mapping, Sequence
@@ -17,7 +18,14 @@ from klondike_stats.analysis.moves import Values, clearly_below, values_of, wort
 from klondike_stats.game.goals import Goal
 from klondike_stats.game.named import Move
 from klondike_stats.game.position import Position
-from klondike_stats.runs.routes import Guide, Route, afresh, hides_nothing, nearest_gain
+from klondike_stats.runs.routes import (
+    Guide,
+    Route,
+    afresh,
+    hides_nothing,
+    is_screen_only,
+    nearest_gain,
+)
 from klondike_stats.runs.trials import Trials
 
 _ENOUGH_REFUTED = 30  # reshuffles a move, to call a game hopeless that the player would go on with
@@ -42,22 +50,24 @@ class Adviser:
         self, position: Position, values: Mapping[Move, Values], solved: Sequence[Row]
     ) -> Advice:
         """From what each legal move came to, and each one's `winnable_columns`."""
-        own, routes, pointless = Guide(self.trials.policy, self.trials.policy_seed).options(
-            position
-        )
+        screen_only = is_screen_only(position)
+        guide = Guide(self.trials.policy, self.trials.policy_seed, screen_only)
+        own, routes, pointless = guide.options(position)
         for_wins, pointless = self.goal.name == "wins", pointless - {own}
         # To win, only a gain counts. A player that has none in sight has as good as stopped.
         usual = own if own and (routes[own].gains or not for_wins) else None
         # Stopping is a rival too, since playing on can cost dollars or points.
         rivals: dict[Move | None, Values] = {None: np.full(self.reshuffles, self._now(position))}
         rivals |= {move: each for move, each in values.items() if move not in pointless}
+        if screen_only:
+            for other in routes.keys() - {own}:
+                if not routes[other].gains_by_card_moves:
+                    rivals.pop(other, None)
         ends: dict[Move | None, Route] = {None: Route([], [position])}
         ends |= routes.items()
         while True:
             leader = max([usual, *rivals], key=lambda move: rivals[move].mean())
-            worse = set(
-                compress(values, clearly_below(rivals[leader], values.values(), self.confidence))
-            )
+            worse = self._clearly_below(rivals[leader], values)
             move = leader if usual is None or usual in worse else usual
             if move in (None, usual) or self._promise(ends[move]) > self._promise(ends[usual]):
                 break
@@ -67,7 +77,12 @@ class Adviser:
             routes[move := way.moves[0]] = way
         if for_wins and not can_win and all(_refuted(row, position) for row in solved):
             move = None
+        if screen_only:  # where the leader may be a move that cannot be advised
+            worse = self._clearly_below(max(values.values(), key=np.mean), values)
         return Advice(move, own, routes, pointless - {move}, values.keys() - worse)
+
+    def _clearly_below(self, leader: Values, values: Mapping[Move, Values]) -> set[Move]:
+        return set(compress(values, clearly_below(leader, values.values(), self.confidence)))
 
     def _now(self, position: Position) -> float:
         view = position.view
@@ -91,6 +106,8 @@ def _refuted(row: Row, position: Position) -> bool:
 
 def reason(rows: Sequence[Row]) -> str:
     """Why a table of `odds` advises its first row, or no move."""
+    if rows[0]["advice"] and rows[0]["screen_only"]:
+        return "play_screen"
     if rows[0]["advice"]:
         overruled = any(row["own"] and not row["best"] for row in rows)
         return "play_own" if rows[0]["own"] else "play_better" if overruled else "play_on"

@@ -70,6 +70,10 @@ class Policy(ABC):
         """The same player told what to play for, if it can be told and has no goal of its own."""
         return self
 
+    def with_short_memory(self, cards: int) -> "Policy | None":
+        """Return the same player, recalling at most so many stock cards, if it can forget."""
+        return None
+
     def rule_list(self, rules: Rules) -> RuleList:
         """The rules that it goes by, if any."""
         return RuleList()

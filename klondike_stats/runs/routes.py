@@ -5,6 +5,10 @@ from the cards alone, and follows its own picks as far as the next **gain**: a c
 first time, a card leaves the waste, or the game is won. No gain can be undone, and before one
 nothing hidden comes into play. The rest of a route is the route from where its first move leads, so
 whoever follows routes comes to a gain or to a stop, and never to the same position twice.
+
+Seeing a card is no gain to someone who types each screen anew, since the next screen has forgotten
+it. A move that is put off on such a screen would be put off in every pass, so there the player is
+asked what it would do after passes in which nothing moved.
 """
 
 import zlib
@@ -18,9 +22,12 @@ from klondike_stats.game.named import Move
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 from klondike_stats.game.view import View
+from klondike_stats.policies.expert.recall import SPARE_RECYCLES
 from klondike_stats.policies.policy import Policy
 
 _MOST_SEARCHED = 3000  # positions, for a gain that the player does not see
+_UNDER_THE_TOP = 2  # cards of the waste that a screen shows
+_IDLE_PASSES = 2  # after which no built-in puts a move off any longer
 
 
 class Route(NamedTuple):
@@ -32,6 +39,10 @@ class Route(NamedTuple):
     @property
     def gains(self) -> bool:
         return len(self.positions) == len(self.moves)
+
+    @property
+    def gains_by_card_moves(self) -> bool:
+        return self.gains and all(move.card for move in self.moves)
 
     @property
     def plan(self) -> list[str]:
@@ -63,8 +74,10 @@ class Options(NamedTuple):
 class Guide:
     """A player's routes, none of which depends on an unseen card."""
 
-    def __init__(self, policy: Policy, policy_seed: int) -> None:
-        self._policy, self._policy_seed = policy, policy_seed
+    def __init__(self, policy: Policy, policy_seed: int, screen_only: bool = False) -> None:
+        forgetful = policy.with_short_memory(_UNDER_THE_TOP) if screen_only else None
+        self._policy, self._policy_seed = forgetful or policy, policy_seed
+        self._screen_only, self._forgets = screen_only, forgetful is not None
         self._lines: dict[Hashable, list[int]] = {}
         self._thoughts: dict[Hashable, Move | None] = {}
 
@@ -88,7 +101,16 @@ class Guide:
         return Route(route.moves[:stop], route.positions[: stop + 1])
 
     def _pick(self, position: Position) -> Move | None:
-        """It leaves out a take-back for a plan that the player would then drop."""
+        """Return the player's move, unless from a screen alone that would forgo a gain for ever."""
+        move = self._kept_to(position)
+        if self._screen_only and _is_last_chance(position) and not (move and move.card):
+            return next(
+                (each for each in position.moves if each.from_waste or each.turns_card), move
+            )
+        return move
+
+    def _kept_to(self, position: Position) -> Move | None:
+        """Return the player's move, less any take-back for a plan that it would then drop."""
         move = self._second_thought(position)
         if not (move and move.is_take_back):
             return move
@@ -119,7 +141,10 @@ class Guide:
         return self._thoughts[key]
 
     def _first_thought(self, position: Position) -> Move | None:
-        line = self._line(position, 1)
+        line = []
+        if self._screen_only and _is_last_chance(position):
+            line = self._line(position, 1, _IDLE_PASSES)
+        line = line or self._line(position, 1)
         return next((move for move in position.moves if [move.code] == line), None)
 
     def _remembered(self, position: Position) -> Route:
@@ -135,11 +160,17 @@ class Guide:
             route.positions.append(after)
         return route
 
-    def _line(self, position: Position, most: int) -> list[int]:
+    def _line(self, position: Position, most: int, idle_passes: int = 0) -> list[int]:
         """The player's next moves. The move cap ends its game after the most that are wanted."""
-        if (key := (_key(position), most)) not in self._lines:
+        if (key := (_key(position), most, idle_passes)) not in self._lines:
             capped, start = _capped(position.rules, most), afresh(position)
             start.rules.move_cap = most
+            if self._screen_only:  # no first look through the stock, which would be forgotten
+                start.recycles = max(1, start.recycles)
+            if self._forgets:  # it practised with cards that it had seen and forgotten
+                start.unseen = 0
+            start.kept_recycles = start.recycles - idle_passes
+            start.moved_this_pass = not idle_passes
             # A player that uses chance must not meet the same chance in every position.
             number = zlib.crc32(repr(key[0]).encode()) % 1000
             outcomes, lines, *_ = self._policy.play(
@@ -147,6 +178,29 @@ class Guide:
             )
             self._lines[key] = lines[0, : outcomes[0]["moves_played"]].tolist()
         return self._lines[key]
+
+
+def is_screen_only(position: Position) -> bool:
+    """Return whether a game in progress was typed with no moves, and with stock cards left out.
+
+    With few passes left it does not matter, since the count of recycles tells the passes apart.
+    """
+    view = position.view
+    if view.moves_made or len(view.stock) == position.rules.stock_size:
+        return False
+    has_passes_to_spare = view.passes_left is None or view.passes_left >= SPARE_RECYCLES
+    return has_passes_to_spare and None in view.stock + view.waste
+
+
+def _is_last_chance(position: Position) -> bool:
+    """Return whether putting off a card move could bring this very screen round again.
+
+    A waste that does not end with a whole draw shows that a card has left it in this pass. The next
+    pass will be another one.
+    """
+    view = position.view
+    waste_plays = any(move.from_waste for move in position.moves)
+    return not view.stock or (waste_plays and len(view.waste) % position.rules.draw == 0)
 
 
 def afresh(position: Position) -> State:

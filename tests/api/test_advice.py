@@ -8,16 +8,39 @@ import pytest
 
 import klondike_stats as ks
 from experiments.equal_moves import demoted
-from experiments.follow_advice import advised, cards_of, followed
+from experiments.follow_advice import advised, cards_of, followed, from_its_screen
 from klondike_stats.analysis.intervals import mean_of
 
 ACE_IS_UP = "draw QD:6>2 2C:7>6 draw draw 5D:7>4 AD:7>F 6S:4>7"
 # The eight can go up, and then nothing can move.
 BLOCKED = "Foundations: KC KD KH 7S\n1: 8S\n2: 1 TS\n3: 2 JS\n4: -\n5: -\n6: -\n7: -\n"
+SCREEN = """Foundations: 2C 3D
+Stock: 0
+Waste: 2S QD AH
+1: TS 9H
+2: 3H
+3: 2 7C 6H
+4: 2 JC
+5: 4 9S
+6: 5 7H
+7: 3 KC
+"""
+# `expert` would take a card back for the jack, think better of it, and draw.
+WAVERING = """Foundations: 4D AH TS
+Stock: 12
+Waste: 5D 4C JS
+1: KD QC JD TC 9D
+2: KH
+3: 1 TD 9C
+4: 3C
+5: 3 7C 6D 5C
+6: 1 2C
+7: 3 6C
+"""
 
 
 def retyped(position):
-    """As a person would type it again: no score, no moves, and recycles only where they count."""
+    """As a person who kept notes would type it again: no score or moves, and few recycles."""
     keys = ["tableau", "face_down", "stock", "waste", "foundations", "unseen"]
     keys += ["recycles"] * bool(position.rules.passes)
     row = position.to_dict()
@@ -128,3 +151,39 @@ def test_advice_that_overrules_at_the_least_excuse_does_not_circle_either(rules,
     options = {"policy": policy, "goal": goal, "reshuffles": 20, "confidence": 0.5}
     game = followed(ks.Position.start(rules, 3), told=retyped, **options)
     assert (game["circled"], game["moves"] > 10) == (False, True)
+
+
+@pytest.mark.parametrize(("screen", "move"), [(SCREEN, "AH:W>F"), (WAVERING, "JS:W>F")])
+@pytest.mark.parametrize("flags", ["", "--passes 30", "--sight top", "--policy greedy"])
+@pytest.mark.filterwarnings("ignore::klondike_stats.KlondikeWarning")
+def test_a_screen_alone_plays_the_card_that_it_could_not_come_back_for(cli, screen, move, flags):
+    Path("screen.txt").write_text(screen)
+    command = f"odds --file screen.txt --reshuffles 500 --solves 0 {flags}"
+    row = cli(command, "--json").rows[0]
+    assert (row["move"], row["advice"], row["screen_only"]) == (move, True, True)
+    assert "add each move with --line" in " ".join(cli(command).out.split())
+
+
+def test_advice_counts_on_memory_once_the_moves_are_given():
+    position = ks.Position.parse(SCREEN).after("recycle")
+    assert not ks.odds(position=position, reshuffles=5, solves=0)["screen_only"].any()
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("rules", "policy", "games"),
+    [
+        ("draw3", "expert", 6),
+        ("draw1", "expert", 1),
+        ("vegas3", "expert", 1),
+        ("draw3 --sight top --spaces any", "greedy", 1),
+        ("draw3 --runs whole", "cheatsheet", 1),
+    ],
+)
+@pytest.mark.filterwarnings("ignore::klondike_stats.KlondikeWarning")
+def test_advice_that_is_followed_by_typing_each_screen_never_circles(rules, policy, games):
+    options = {"told": from_its_screen, "policy": policy, "reshuffles": 20}
+    ends = [followed(ks.Position.start(rules, deal), **options) for deal in range(games)]
+    assert not any(end["circled"] for end in ends)
+    assert all(end["cards"] for end in ends)
+    assert games == 1 or any(end["cards"] == 52 for end in ends)

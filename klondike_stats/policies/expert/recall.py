@@ -32,13 +32,13 @@ class Recall(Record):
 
 _BLANKS = 2
 _NO_CARD = 62
-_SPARE_RECYCLES = 8
+SPARE_RECYCLES = 8
 
 
 @hot_kernel
 def has_passes_to_spare(state: State) -> bool:
     """Then it turns to any card that it knows. With few passes left it weighs each draw."""
-    return state.rules.max_recycles - state.recycles >= _SPARE_RECYCLES
+    return state.rules.max_recycles - state.recycles >= SPARE_RECYCLES
 
 
 @hot_kernel

@@ -1,131 +1,98 @@
-"""The wins and games in each row of a log, without the rows that only sum up others."""
+"""The wins and games in the rows of a log, and the checks that none is counted twice."""
 
-import re
-from itertools import accumulate, pairwise
-from typing import NamedTuple
+from collections.abc import Collection
+from itertools import accumulate
+from operator import eq
 
-from klondike_stats.dealfiles.logcolumns import COUNTS
-from klondike_stats.dealfiles.logwords import AVERAGE, RESULTS, TOTAL, count_in, is_date, word
-from klondike_stats.dealfiles.sheet import LineError, Row
-from klondike_stats.errors import InputError, shorten
+from klondike_stats.dealfiles.logwords import LISTED, OUTCOMES, results_in, word
+from klondike_stats.dealfiles.sheet import Row, column_flag
+from klondike_stats.dealfiles.spelling import at, count_in
+from klondike_stats.errors import InputError, shorten, warn
 
-_RISES = 6  # so many rows that each exceed the last are no accident
+Count = tuple[int, int]  # wins and games
 
-
-class _Entry(NamedTuple):
-    at: int
-    cells: list[str]
-    label: str  # what stands before its counts
-    counted: dict[str, str]  # the result and the counts, by role
+_LAYOUTS = ("result", "games result", "ticks", "games wins", "losses wins", "games losses wins")
+_COUNTED = {"result", "ticks", "wins", "losses", "games"}
 
 
-def games_in(rows: list[Row], roles: list[str]) -> list[tuple[int, list[str], int, int]]:
-    """Each row of games: its line, its cells, its wins and its games."""
-    places = {role: place for place, role in enumerate(roles) if role in ("result", *COUNTS)}
-    first = min([places[role] for role in COUNTS if role in places] or places.values())
-    entries, totals = list[_Entry](), []
-    for at, cells in rows:
-        entry = _Entry(at, cells, " ".join(cells[:first]).strip(), {})
-        entry.counted.update((role, cells[place]) for role, place in places.items())
-        result = entry.counted.get("result", "")
-        if len(places) == 1 and word(result) in RESULTS and count_in(result) is None:
-            entries.append(entry)  # one game, whatever its label says
-        elif rows[1:] and any(map(TOTAL.fullmatch, cells)):
-            totals.append((len(entries), entry))
-        elif not AVERAGE.fullmatch(entry.label):
-            entries.append(entry)
-    entries = _without_a_bare_total(entries, {place for place, _ in totals})
-    counts = [*map(_counts, entries)]
-    _check_totals(counts, totals)
-    rising = all(0 <= b[0] - a[0] <= b[1] - a[1] > 0 for a, b in pairwise(counts))
-    if len(counts) >= _RISES and rising and counts[-1][0] > counts[0][0]:
+def counts_of(header: Row, rows: dict[int, Row]) -> dict[int, Count]:
+    """Return the count of each row of games. Totals are checked against them, and left out."""
+    if " ".join(sorted(_COUNTED & header.keys())) not in _LAYOUTS or [*header] == ["ticks"]:
         raise InputError(
-            "each row has more games than the last, as running totals do. Keep only the last "
-            "row; or, if they are separate games, put the rows in another order."
+            "it needs a column `result`; or `wins` with `games` or `losses`; or `ticks` with dates."
         )
-    return [(entry.at, entry.cells, *each) for entry, each in zip(entries, counts, strict=True)]
+    counts = {}
+    for line, row in rows.items():
+        if word(row["label"]) not in LISTED["totals"] or word(row.get("result", "")) in OUTCOMES:
+            with at(f"line {line}"):
+                counts[line] = _count(row, header)
+    wins, games = summed(counts.values())
+    for line in rows.keys() - counts.keys():
+        for meaning in _COUNTED & header.keys():
+            if count_in(rows[line][meaning]) not in (None, wins, games - wins, games):
+                raise InputError(f"line {line}: this total is not that of all the rows. Delete it.")
+    return counts
 
 
-def _counts(entry: _Entry) -> tuple[int, int]:
-    numbers = {}
-    for role, cell in entry.counted.items():
-        if role == "result":
-            if word(cell) not in RESULTS:
-                raise LineError(entry.at, f"{shorten(cell)} is no result. Write win or loss.")
-        elif (number := count_in(cell)) is not None:
-            numbers[role] = number
-        elif word(cell) or role == "games" or not _other_is_filled(entry, role):
-            raise LineError(
-                entry.at, f"{shorten(cell)} is no number of {role}. Write a whole number, or 0."
+def summed(counts: Collection[Count]) -> Count:
+    return sum(wins for wins, _ in counts), sum(games for _, games in counts)
+
+
+def _count(row: Row, header: Row) -> Count:
+    if (mark := row.get("ticks")) is not None:
+        if mark in LISTED["dashes"] or False in results_in(mark):
+            raise InputError(f"{shorten(mark)} would count as a tick. Leave a loss empty.")
+        return bool(mark), 1
+    if "result" in row:
+        if not (results := results_in(row["result"])):
+            raise InputError(
+                f"{shorten(row['result'])} is no result. Write win or loss, under a header. If a "
+                f"loss is left empty, add {column_flag(header['result'], 'ticks')}."
             )
-    if "result" in entry.counted:
-        games = numbers.get("games", 1)
-        return games * RESULTS[word(entry.counted["result"])], games
-    wins, losses = numbers.get("wins", 0), numbers.get("losses", 0)
-    games = numbers.get("games", wins + losses)
-    if wins > games or ("losses" in entry.counted and wins + losses != games):
-        raise LineError(entry.at, "its wins, losses and games do not add up. Correct one of them.")
+        times = _number(row, "games", 1)
+        return times * sum(results), times * len(results)
+    wins = _number(row, "wins", 0)
+    games = _number(row, "games", wins + _number(row, "losses", 0))
+    if wins > games or wins + _number(row, "losses", games - wins) != games:
+        raise InputError("its wins, losses and games do not add up. Correct one of them.")
     return wins, games
 
 
-def _other_is_filled(entry: _Entry, role: str) -> bool:
-    """Of wins and losses, people fill in only the one that happened."""
-    return bool(word(entry.counted.get("losses" if role == "wins" else "wins", "")))
+def _number(row: Row, meaning: str, usual: int) -> int:
+    """Return a cell's count. Of wins and losses, people fill in only the one that happened."""
+    other = row.get("wins" if meaning == "losses" else "losses")
+    if meaning not in row or (other and row[meaning] in ("", *LISTED["dashes"])):
+        return usual
+    if (count := count_in(row[meaning])) is None:
+        raise InputError(f"{shorten(row[meaning])} is no number of {meaning}. Write one, or 0.")
+    return count
 
 
-def _without_a_bare_total(entries: list[_Entry], breaks: set[int]) -> list[_Entry]:
-    """A row that sums others is a total if it ends the log and alone has no label.
-
-    It holds games if it is labelled like its neighbour. Otherwise there is no telling.
-    """
-    numbers = [[count_in(cell) or 0 for cell in entry.counted.values()] for entry in entries]
-    whole, start = [*map(sum, zip(*numbers, strict=True))], 0
-    run = [0] * len(whole)  # since the start, or the last total that has its label
-    bare = [place for place, entry in enumerate(entries) if not entry.label]
-    for place, own in enumerate(numbers if numbers[1:] else ()):
-        if place in breaks:
-            run, start = [0] * len(own), place
-        is_last = place == len(entries) - 1
-        sums_all = (is_last or not place) and [2 * each for each in own] == whole and any(own)
-        alone = is_last and bare == [place]
-        if alone and sums_all and place > 1 and own[1:]:
-            return entries[:-1]
-        sums = (sums_all or (own == run and place > start + 1)) and max(own) > 1
-        sums &= word(entries[place].counted.get("result", "")) not in RESULTS
-        if (alone and (sums_all or (max(own) > 1 and own == max(numbers)))) or (
-            sums and not _alike(entries[place].label, entries[abs(place - 1)].label)
-        ):
-            raise LineError(
-                entries[place].at,
-                "this row may be a total. Label it `Total` if so, or else give each row a date.",
-            )
-        run = [a + b for a, b in zip(run, own, strict=True)]
-    return entries
+def check_one_reading(header: Row, counts: list[Count], named: Collection[str]) -> None:
+    """Refuse numbers that can be read in two ways, unless the user has named their column."""
+    columns = [meaning for meaning in ("games", "wins", "losses") if meaning in header]
+    if columns and (doubt := _doubt(header, counts)):
+        if {word(header[meaning]) for meaning in columns}.isdisjoint(map(word, named)):
+            flag = column_flag(header[columns[0]], columns[0])
+            raise InputError(f"{doubt}. If each row counts games of its own, add {flag}.")
+        warn(f"The rows are summed as you say, but {doubt}.")
 
 
-def _alike(*labels: str) -> bool:
-    shapes = {re.sub(r"\d+", "0", label) for label in labels}
-    return all(labels) and (len(shapes) == 1 or all(map(is_date, labels)))
-
-
-def _check_totals(games: list[tuple[int, int]], totals: list[tuple[int, _Entry]]) -> None:
-    """A total sums all the rows, or some next to it. Any other holds games of its own."""
-    wins, played = ([0, *accumulate(each[part] for each in games)] for part in (0, 1))
-    ends, just_played = set(zip(wins, played, strict=True)), set(played)
-    for place, total in totals:
-        place = min(place, len(games))
-        if "result" not in total.counted:
-            won, count = _counts(total)
-            near = {(wins[place] + way * won, played[place] + way * count) for way in (1, -1)}
-            fits = bool(near & ends) or (won, count) == (wins[-1], played[-1])
-        elif "games" in total.counted:
-            count = count_in(total.counted["games"]) or 0
-            near_games = {played[place] - count, played[place] + count}
-            fits = bool(near_games & just_played) or count in (wins[-1], played[-1])
-        else:
-            fits = count_in(total.counted["result"]) != 1 or wins[place] > 0
-        if not fits:
-            raise LineError(
-                total.at,
-                "this total is not the sum of the rows. Correct it, or keep only it or only them.",
-            )
+def _doubt(header: Row, counts: list[Count]) -> str | None:
+    wins, games = map(list, zip(*counts, strict=True))
+    if "result" in header:
+        flag = column_flag(header["games"], "notes")
+        repeats = len(set(map(bool, wins))) < len(wins)
+        return f"the games may be numbered, not counted. If so, add {flag}" if repeats else None
+    if set(wins) == {0, 1} and "losses" not in header:
+        return "1 and 0 may stand for won and lost. If so, head that column `result`"
+    if not counts[2:]:
+        return None
+    newest_first = games[0] > games[-1]
+    in_order = all(each == sorted(each, reverse=newest_first) for each in (wins, games))
+    if in_order and games[0] != games[-1]:
+        return "the rows may be running totals. If so, keep only the largest"
+    so_far = [*zip(accumulate(wins), accumulate(games), strict=True)]
+    if any(map(eq, counts[2:], so_far[1:])) or counts[0] == summed(counts[1:]):
+        return "one row is the sum of others. If it is a total, label it `Total`"
+    return None

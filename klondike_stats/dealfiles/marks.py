@@ -42,6 +42,11 @@ def is_cards(text: str) -> bool:
     )
 
 
+def is_one_mark(text: str) -> bool:
+    """Return whether a pile is a lone mark, which may also stand for an unknown number."""
+    return bool(_MARK.fullmatch(text.lower()))
+
+
 def mark_widths(piles: Sequence[str]) -> dict[str, int]:
     """How many of each sign stand for one card in a position: two in `?? ??`, and one in `???`."""
     marks = [[word for word in _words(pile.lower()) if _MARK.fullmatch(word)] for pile in piles]

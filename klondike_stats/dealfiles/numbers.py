@@ -34,6 +34,11 @@ def numbered_game(game: str, rules: Rules) -> Position:
         if typed.startswith("ms"):
             typed, most, deal = typed[2:], 2**33 - 1, partial(_pysol, microsofts=True)
     number = int(typed) if re.fullmatch(r"-?[0-9]{1,80}", typed) else digits
+    if program == "windows" and not (isinstance(number, int) and least <= number):
+        raise InputError(
+            f"A windows game number cannot be {shorten(digits)}. Give the seed from Microsoft "
+            "Solitaire Collection's solitaire.log, which has some 68 digits and never under 50."
+        )
     number = whole_number(f"A {program} game number", number, least, most)
     if rules.decks != 1 or rules.jokers:
         raise InputError(f"{program}'s game numbers deal one deck without jokers. Use other rules.")
@@ -132,7 +137,7 @@ def _pysol(number: int, microsofts: bool = False) -> Deal:
 PROGRAMS: dict[str, tuple[int, int, Callable[[int], Deal]]] = {
     "greenfelt": (1, 2**31 - 2, _greenfelt),
     "kpat": (1, 2**31 - 1, _kpat),
-    "windows": (0, math.factorial(52) - 1, _windows),
+    "windows": (10**49, math.factorial(52) - 1, _windows),
     "solvitaire": (0, 2**31 - 1, _solvitaire),
     "klondike-solver": (0, 2**31 - 1, _klondike_solver),
     "pysol": (1, 10**20 - 1, _pysol),

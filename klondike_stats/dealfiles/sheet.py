@@ -1,193 +1,106 @@
-"""A log's text as a table: its titles, its headings and its rows."""
+"""A log's text as a table: where its header is, what each column means, and its rows."""
 
 import csv
 import re
-import unicodedata
-from collections.abc import Iterator
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping
+from itertools import takewhile, zip_longest
 
-from klondike_stats.dealfiles.logwords import (
-    ANSWERS,
-    RESULTS,
-    count_in,
-    is_date,
-    role_of,
-    word,
-)
-from klondike_stats.errors import InputError, shorten
+from klondike_stats.dealfiles.logwords import LISTED, MEANINGS, OUTCOMES, RESULTS, results_in, word
+from klondike_stats.errors import InputError, unknown
+from klondike_stats.shell import quote
 
-Line = tuple[int, str]  # with its number
-Row = tuple[int, list[str]]
+Row = dict[str, str]  # cells by meaning; and under `label`, the first that is not empty
 
-_MOST_LINES, _MOST_TITLES, _MOST_COLUMNS, _LONGEST_LINE = 250_000, 50, 200, 5000
+_MOST_TITLES, _MOST_COLUMNS = 50, 200
+_ONLY_HEADINGS = MEANINGS.keys() - {*RESULTS, "solitaire"}  # which no cell of a game holds
 _SEPARATORS = ",;\t|"
-_EMPTY = re.compile(rf'[\s"{_SEPARATORS}]*|[\s|+:]*[-=_]{{3}}[-=_\s|+:]*|"?sep=.?"?|```\w*')
-_COMMENT = re.compile(r"(#|//) [^,;\t|]*")
-# PySolFC aligns its columns with spaces, which also stand within its cells.
-_PYSOL = {
-    ("Game", "Game number", "Started at", "Status"): r"(.+?) +(\S+) +(\d{4}-\S+ +\d\d:\d\d) +(.+)",
-    ("Game", "Played", "Won", "Lost"): r"(.+?) +(\d+) +(\d+) +(\d+)(?: +[\d:.]+){3}",
-}
-NO_RESULTS = (
-    "no column of results. Head one `result`, with win or loss in each row; or have the columns "
-    "`wins` and `games`."
-)
+# Empty rows, comments, and the rules and fences of a Markdown table.
+_BLANK = re.compile(r'[-=_\s"+:,;|]*|"?(# |//).*|```\w*')
 
 
-class LineError(InputError):
-    """A fault in one line."""
-
-    def __init__(self, number: int, cause: object) -> None:
-        super().__init__(f"line {number}: {cause}")
-
-
-@dataclass
-class Sheet:
-    titles: list[Line]  # and comments
-    headings: list[str]  # all empty if there is no header
-    rows: list[Row]  # each as long as the headings
-    from_pysol: bool = False
-
-
-def read_sheet(text: str) -> Sheet:
-    if text.count("\n") > _MOST_LINES:
+def read_sheet(text: str, columns: Mapping[str, str]) -> tuple[Row, dict[int, Row]]:
+    """Return the header, and the rows by their lines. `columns` explains unlisted headings."""
+    named = {word(heading): meaning for heading, meaning in columns.items()}
+    known = MEANINGS | named
+    (_, header), *rows = _table(text, known)
+    headings = [
+        heading or (f"column {number}" if any(cells) else "")
+        for number, (heading, *cells) in enumerate(zip_longest(header, *dict(rows).values()), 1)
+    ]
+    for heading, meaning in columns.items():
+        if word(heading) not in map(word, headings):
+            raise unknown("column", heading, headings, "--column")
+        if meaning not in LISTED["headings"]:
+            raise unknown("meaning", meaning, LISTED["headings"], "--column")
+    if {"games", "losses"}.isdisjoint(map(known.get, map(word, headings))):
+        known |= LISTED["without_games"] | named
+    meanings = [known.get(word(each), "") if each else "notes" for each in headings]
+    if unclear := [
+        column_flag(heading, "notes")
+        for heading, meaning in zip(headings, meanings, strict=True)
+        if not meaning or (meaning != "notes" and meanings.count(meaning) > 1)
+    ]:
         raise InputError(
-            f"it has over {_MOST_LINES:,} lines. Sum them into the columns `wins` and `games`."
+            "these columns have unknown headings, or share a meaning. Unless one is just notes, "
+            f"write what it holds ({', '.join(LISTED['headings'])}), and add: {' '.join(unclear)}"
         )
-    lines = [line if not _EMPTY.fullmatch(line.strip()) else "" for line in _lines(text)]
-    comments = [(at, line) for at, line in enumerate(lines, 1) if _is_comment(line)]
-    for at, _ in comments:
-        lines[at - 1] = ""
-    filled = [(at, line) for at, line in enumerate(lines, 1) if line]
-    for place, (at, line) in enumerate(filled[:_MOST_TITLES]):
-        titles, below = comments + filled[:place], filled[place + 1 :]
-        for headings, pattern in _PYSOL.items():
-            if re.match(" +".join(headings) + "( .*%.*| *)$", line):
-                return Sheet(titles, list(headings), list(_aligned(below, pattern)), True)
-        separator, cells = _split(line)
-        if word(line) not in RESULTS and not any(map(_tells_of_results, cells)):
-            continue
-        if below and _is_title(cells, _split(below[0][1])[1]):
-            continue
-        rows = list(_rows(lines, at, separator))
-        if not _is_header(rows):
-            if place:  # what stands above may be a heading, a title or a misspelt result
-                at, line = filled[place - 1]
-                raise LineError(at, f"{shorten(line)} is no result, and heads {NO_RESULTS}")
-            rows.insert(0, (0, [""] * len(cells)))
-        _refuse_rows_among(filled[:place], rows[0][1], separator)
-        return Sheet(titles, rows[0][1], list(_under(rows[0][1], rows[1:], separator)))
-    raise InputError(f"it has {NO_RESULTS}")
+    return dict(zip(meanings, headings, strict=True)), {
+        at: dict(zip_longest(meanings, cells, fillvalue=""), label=next(filter(None, cells)))
+        for at, cells in rows
+        if cells != header  # which joined files repeat
+    }
 
 
-def _lines(text: str) -> Iterator[str]:
-    for at, line in enumerate(text.split("\n"), 1):
-        if len(line.rstrip(_SEPARATORS)) > _LONGEST_LINE:
-            raise LineError(at, f"it has over {_LONGEST_LINE:,} letters. Give a line to each game.")
-        yield unicodedata.normalize("NFKC", line)  # no-break spaces and full-width letters too
+def column_flag(heading: str, meaning: str) -> str:
+    return f"--column {quote(f'{heading}={meaning}')}"
 
 
-def _is_comment(line: str) -> bool:
-    return bool(_COMMENT.fullmatch(line)) and word(line) not in RESULTS
+def _table(text: str, known: Mapping[str, str]) -> list[tuple[int, list[str]]]:
+    """Return the header and the rows. The header is the likeliest line above the first game."""
+    lines = [
+        "" if _BLANK.fullmatch(line) else line.rstrip(_SEPARATORS) for line in text.split("\n")
+    ]
+    top = [*filter(None, lines)][:_MOST_TITLES]
+    above = [*takewhile(lambda line: not _is_game(line), top)]
+    game, *later = top[len(above) :] or [""]
+    is_list = not later or OUTCOMES.keys() & re.findall(r"\w+", " ".join(later).lower())
+    if OUTCOMES.keys() & _words_in(game) and not is_list:
+        above.append(game)  # `Won` is a heading above numbers, or above yes and no
+    if not above:
+        return [(0, ["result"]), *((at, [line]) for at, line in enumerate(lines, 1) if line)]
 
+    def likeness(line: str) -> tuple[bool, ...]:
+        cells = _words_in(line)
+        has_results = {"result", "ticks", "wins"} & {*map(known.get, cells)}
+        return bool(has_results), len(cells) > 1, _ONLY_HEADINGS.issuperset(cells)
 
-def _split(line: str) -> tuple[str, list[str]]:
-    """The separator that gives the most known words, or else the most cells, and those cells."""
-    ways = {each: cells for each in _SEPARATORS if len(cells := _cells(line, each)) > 1}
-    if ways:
-        return max(ways.items(), key=lambda way: (sum(map(_is_known, way[1])), len(way[1])))
-    if role_of(line) not in ("result", "wins") and all(map(role_of, line.split())):
-        return " " if len(line.split()) > 1 else ",", _cells(line.strip(), " ")
-    return ",", _cells(line, ",")
-
-
-def _cells(line: str, separator: str) -> list[str]:
-    cells = next(csv.reader([line], delimiter=separator, skipinitialspace=True), [])
-    return [cell.strip() for cell in cells]
-
-
-def _is_known(cell: str) -> bool:
-    return word(cell) in RESULTS or bool(role_of(cell))
-
-
-def _tells_of_results(cell: str) -> bool:
-    return role_of(cell) in ("result", "wins") or (word(cell) in RESULTS and not _is_value(cell))
-
-
-def _is_value(cell: str) -> bool:
-    return count_in(cell) is not None or (is_date(cell) and not role_of(cell))
-
-
-def _is_title(cells: list[str], below: list[str]) -> bool:
-    """Such as `Results`, above the true header."""
-    return (
-        not any(word(cell) in RESULTS for cell in cells)
-        and any(role_of(cell) in ("result", "wins") for cell in below)
-        and not any(map(_is_value, below))
-        and any(role_of(cell) and word(cell) not in RESULTS for cell in below)
-        and len([*filter(None, below)]) >= len([*filter(None, cells)])
-    )
-
-
-def _is_header(rows: list[Row]) -> bool:
-    """`Won` heads a column of yes and no, or of numbers. Above `lost`, it is a game itself."""
-    at, cells = rows[0]
-    results = [place for place, cell in enumerate(cells) if word(cell) in RESULTS]
-    if any(role_of(cell) == "result" for cell in cells) or not results:
-        return True
-    if any(map(_is_value, cells)) or not all(role_of(cells[place]) for place in results):
-        return False
-    if len({*map(role_of, cells)} - {None}) > 1:
-        return True
-    place = results[0]
-    under = {word(row[place]) for _, row in rows[1:] if row[place:]} & RESULTS.keys()
-    if under and under <= {"w", "l"} and word(cells[place]) not in ("w", "l"):
-        raise LineError(at, f"{shorten(cells[place])} may be a heading or a game. Write `result`.")
-    return bool(rows[1:]) and under <= ANSWERS.keys()
-
-
-def _rows(lines: list[str], first: int, separator: str) -> Iterator[Row]:
-    ended = (line.strip(" ") + "\n" for line in lines[first - 1 :])
-    reader, at = csv.reader(ended, delimiter=separator, skipinitialspace=True), first
     try:
-        for cells in reader:
-            for swallowed in (line for cell in cells for line in cell.split("\n")[1:]):
-                parts = [part.strip(' "') for part in swallowed.split(separator)]
-                if any(word(part) in RESULTS or count_in(part) is not None for part in parts):
-                    raise csv.Error
-            if cells:
-                yield at, [cell.strip() for cell in cells]
-            at = first + reader.line_num
+        return [*_rows(lines, lines.index(max(above, key=likeness)))]
     except csv.Error:
-        raise LineError(at, "a quote opens here and takes in later rows. Close it.") from None
+        raise InputError("a cell is too long. Look for a quote that is not closed.") from None
 
 
-def _under(headings: list[str], rows: list[Row], separator: str) -> Iterator[Row]:
-    while headings[_MOST_COLUMNS:] and not headings[-1]:
-        headings.pop()
-    if (width := len(headings)) > _MOST_COLUMNS:
-        raise InputError(f"it has over {_MOST_COLUMNS} columns. Give a line to each game.")
-    for at, cells in rows:
-        if any(cells[width:]) or (separator == " " and len(cells) < width):
-            raise LineError(
-                at,
-                "its cells do not match the header's. Separate them as the header does, and quote "
-                "any that hold the separator.",
-            )
-        if cells != headings:  # files that were joined repeat their header
-            yield at, cells[:width] + [""] * (width - len(cells))
+def _words_in(line: str) -> list[str]:
+    return [word(cell) for cell in re.split(f"[{_SEPARATORS}]", line) if cell.strip(' "')]
 
 
-def _refuse_rows_among(titles: list[Line], headings: list[str], separator: str) -> None:
-    for at, line in titles:
-        for heading, cell in zip(headings, _cells(line, separator), strict=False):
-            role = role_of(heading)
-            if count_in(cell) is not None and (role == "wins" or (role and word(cell) in RESULTS)):
-                raise LineError(at, "this row stands above the header. Move it below.")
+def _is_game(line: str) -> bool:
+    """Return whether a line holds a result or two counts, and no word that only a heading has."""
+    cells = _words_in(line)
+    counts = sum(map(str.isdecimal, cells)) > 1 or any(map(results_in, [line, *cells]))
+    return counts and _ONLY_HEADINGS.isdisjoint(cells)
 
 
-def _aligned(lines: list[Line], pattern: str) -> Iterator[Row]:
-    for at, line in lines:
-        if not (found := len(line) < 200 and re.fullmatch(pattern, line.strip())):
-            raise LineError(at, f"{shorten(line)} is not as PySolFC writes it. Export it again.")
-        yield at, list(found.groups())
+def _rows(lines: list[str], header: int) -> Iterator[tuple[int, list[str]]]:
+    """Yield the header and the rows, each with the number of its last line."""
+    separator = max(_SEPARATORS, key=lines[header].count)
+    ended = (f"{line}\n" for line in lines[header:])
+    reader = csv.reader(ended, delimiter=separator, skipinitialspace=True)
+    for cells in reader:
+        at = header + reader.line_num
+        if cells[_MOST_COLUMNS:]:
+            raise InputError(f"line {at} has over {_MOST_COLUMNS} cells. Give a line to each game.")
+        if any(_is_game(line) for cell in cells for line in cell.split("\n")[1:]):
+            raise InputError(f"an open quote takes in the rows up to line {at}. Close it.")
+        if any(cells := [*map(str.strip, cells)]):
+            yield at, cells

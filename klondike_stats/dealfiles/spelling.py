@@ -21,6 +21,12 @@ def words_of(text: str) -> list[str]:
     return [word for word in _SEPARATORS.split(text) if word]
 
 
+def count_in(text: str) -> int | None:
+    """Return a whole number that may have any separator of thousands, or zero decimals."""
+    found = re.fullmatch(r"(\d{1,3}(?:[,.'’\s]\d{3})|\d{1,6})(?:[.,]00?)?", text)
+    return int(re.sub(r"\D", "", found[1])) if found else None
+
+
 def lines_of(text: str) -> Iterator[tuple[int, str]]:
     """The lines that say something, with their numbers."""
     for number, line in enumerate(text.split("\n"), 1):

@@ -5,10 +5,18 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from klondike_stats.dealfiles.marks import EMPTY, Typed, is_cards, mark_widths, typed_pile
+from klondike_stats.dealfiles.marks import (
+    EMPTY,
+    Typed,
+    is_cards,
+    is_one_mark,
+    mark_widths,
+    typed_pile,
+)
 from klondike_stats.dealfiles.reading import Reading
 from klondike_stats.dealfiles.spelling import (
     at,
+    count_in,
     holds_cards,
     holds_digits,
     lines_of,
@@ -22,7 +30,7 @@ from klondike_stats.game.given import saved
 from klondike_stats.game.named import card_named
 from klondike_stats.game.piles import Piles
 from klondike_stats.game.position import Position
-from klondike_stats.game.rules import Rules, read_number
+from klondike_stats.game.rules import Rules
 from klondike_stats.limits import whole_number
 
 _NAMES = {name: name for name in ("stock", "talon", "waste", "recycles", "score", "moves")}
@@ -89,11 +97,10 @@ def _labelled(number: int, said: str) -> Line | None:
         return None
     word, place, colon = label.groups()
     name, text = _NAMES.get((word or "").lower(), ""), said[label.end() :].strip(" \t,;")
-    if name in ("score", "moves") and not place:  # a screen's count of moves says nothing
-        is_read = (
-            re.fullmatch(r"-?\d+", text) if name == "score" else colon and not text.isdecimal()
-        )
-        return Line(number, name, "", text) if is_read else None
+    if name == "score" and not place:
+        return Line(number, name, "", text) if colon or re.search(r"\d", text) else None
+    if name == "moves" and not place:  # a screen's count of moves says nothing
+        return Line(number, name, "", text) if colon and count_in(text) is None else None
     if (name or place) and (colon or is_cards(text)) and (place or (word or "").lower() != "f"):
         return Line(number, name, place or "", text)
     if colon == ":" and not word:
@@ -142,7 +149,7 @@ def _position(lines: list[Line], reading: Reading) -> Position:
             counters={"score": _count(named, "score", -100_000)},
         )
         missing = [number for number in range(1, last + 1) if number not in columns]
-        piles = _with_the_rest(piles, rules, "stock" in named, missing)
+        piles = _with_the_rest(piles, rules, named.get("stock"), missing)
         unseen = (False,) * (len(piles.waste) - len(waste.cards)) + waste.unseen + stock.unseen
         piles = replace(piles, unseen=frozenset(at for at, marked in enumerate(unseen) if marked))
         from_a_program = any(line.name == "talon" for line in lines)
@@ -207,10 +214,15 @@ def _tops(line: Line) -> Line:
 
 def _count(named: dict[str, Line], name: str, least: int) -> int:
     text = named[name].text if name in named else "0"
-    return whole_number(name, 0 if text.lower() in EMPTY else read_number(text), least, 100_000)
+    if text.lower() in EMPTY:
+        return 0
+    digits = text.removeprefix("+").replace("−", "-")
+    if (count := count_in(digits.removeprefix("-"))) is not None and digits.startswith("-"):
+        count = -count
+    return whole_number(name, text if count is None else count, least, 100_000)
 
 
-def _with_the_rest(piles: Piles, rules: Rules, has_stock: bool, missing: list[int]) -> Piles:
+def _with_the_rest(piles: Piles, rules: Rules, stock: Line | None, missing: list[int]) -> Piles:
     """The cards that are left out go where there is room for them, if that is one place."""
     counted = sum(pile.count(UNKNOWN) for pile in (*piles.tableau, piles.stock, piles.waste))
     if not (rest := (UNKNOWN,) * (len(piles.unnamed(rules)) - counted)):
@@ -220,8 +232,14 @@ def _with_the_rest(piles: Piles, rules: Rules, has_stock: bool, missing: list[in
             f"it has no column {missing[0]}, of the {rules.columns} that {rules} deals. If that is "
             f"empty, write `{missing[0]}: -`."
         )
-    if not has_stock:
+    if stock is None:
         return replace(piles, stock=rest)
+    if is_one_mark(stock.text):
+        raise InputError(
+            f"line {stock.number}: {shorten(stock.text, 20)} does not tell how many cards the "
+            "stock has. Write their number, as in `Stock: 12`; or leave the line out, and count "
+            "the waste."
+        )
     if set(piles.stock) <= {UNKNOWN} and piles.waste and UNKNOWN not in piles.waste:
         return replace(piles, waste=rest + piles.waste)
     raise InputError(

@@ -51,7 +51,7 @@ def position(text):
 
 def log(text):
     Path("log.csv").write_text(text, encoding="utf-8")
-    return {way.rules: counts for way, counts in read_log("log.csv").items()}
+    return {way.rules: counts for way, counts in read_log("log.csv", "draw3").items()}
 
 
 def assert_same_or_refused(read, good, garbled):
@@ -140,6 +140,10 @@ def test_usual_spellings_are_the_same_position(text):
         ("Foundations: AH", "Hearts: A", "line 2: .*not understood"),
         ("Waste: 2 9c", "Discard: nine of clubs", "line 3: .*not understood"),
         ("# mine.txt", "Stock: 19", "have no place"),
+        ("Waste: 2 9c", "Waste: 9c\nStock: ?", "line 4: .*how many cards the stock has"),
+        ("Waste: 2 9c", "Waste: 9c\nStock: ???", "line 4: .*how many cards the stock has"),
+        ("# mine.txt", "Score: about 300", "score cannot be 'about 300'"),
+        ("# mine.txt", "Score: 1,25", "score cannot be"),
     ],
 )
 def test_what_is_unclear_is_refused_with_its_place(old, new, words):
@@ -154,6 +158,14 @@ def test_what_is_unclear_is_refused_with_its_place(old, new, words):
 def test_a_first_line_counts(line, rules, recycles):
     found = position(MINE.replace("# mine.txt", line))
     assert (found.rules.label, found.view.recycles) == (rules, recycles)
+
+
+@pytest.mark.parametrize(
+    ("line", "score"),
+    [("Score: 1,250", 1250), ("Score 1 250", 1250), ("score=+35", 35), ("Score: −1.020", -1020)],
+)
+def test_a_score_is_read_as_screens_show_it(line, score):
+    assert position(MINE.replace("# mine.txt", line)).view.score == score
 
 
 def test_python_spells_cards_as_files_do():

@@ -7,7 +7,7 @@ chance comes with its slope against the share of each card count.
 import math
 from bisect import bisect_left
 from collections.abc import Callable, Iterator
-from functools import cache, partial
+from functools import partial
 from itertools import pairwise, product
 from typing import TypeAlias
 
@@ -61,23 +61,28 @@ def bankroll_rows(tallies: list[Tally], risk: float, confidence: float) -> Itera
         for each in sorted(tallies, key=lambda t: t.mean(pl.col("cards"), 0.5).value)
     }
     for tally, games in product((t for t in tallies if best[t.rules] is t), _BANKROLL_HORIZONS):
-        chance = partial(chance_of_ruin, rules=tally.rules, games=games)
-        shares, most = _counts(tally) / tally.deals, math.ceil((games + 1) * tally.rules.stake)
-        ruin = cache(partial(_ruin_with, chance, shares))
-        needed = _least_for(ruin, risk, most)
-        # The chance is uncertain by about as much at the neighbouring bankrolls.
-        near = _estimate(partial(chance, bankroll=needed), tally, confidence)
-        low, high = (_least_for(ruin, risk + near.value - end, most) for end in near.bounds)
         row = {**tally.identity, "deals": tally.deals, "risk": risk, "games": games}
-        yield row | Estimate(float(needed), float(low), float(high)).named("bankroll")
+        yield row | bankroll_needed(tally, games, risk, confidence).named("bankroll")
 
 
-def _ruin_with(chance: Callable[..., Sloped], shares: Shares, bankroll: int) -> float:
-    return chance(shares, bankroll=bankroll)[0]
+def bankroll_needed(tally: Tally, games: int, risk: float, confidence: float) -> Estimate:
+    """Return the fewest dollars for which the chance of ruin is at most `risk`.
 
+    Each end of its interval is the same for that end of the chance's interval.
+    """
+    ruin = partial(chance_of_ruin, rules=tally.rules, games=games)
+    shares, safe = _counts(tally) / tally.deals, math.ceil((games + 1) * tally.rules.stake)
 
-def _least_for(ruin: Callable[[int], float], risk: float, most: int) -> int:
-    return bisect_left(range(most), True, key=lambda dollars: ruin(dollars) <= risk)
+    def bounds(dollars: int) -> tuple[float, float]:
+        return _estimate(partial(ruin, bankroll=dollars), tally, confidence).bounds
+
+    def least(chance: Callable[[int], float], low: int, high: int) -> int:
+        return bisect_left(range(high), True, low, key=lambda dollars: chance(dollars) <= risk)
+
+    needed = least(lambda dollars: ruin(shares, bankroll=dollars)[0], 0, safe)
+    low = least(lambda dollars: bounds(dollars)[0], 0, needed)
+    high = least(lambda dollars: bounds(dollars)[1], needed, safe)
+    return Estimate(float(needed), float(low), float(high))
 
 
 def break_even_cards(rules: Rules) -> float | None:

@@ -4,13 +4,14 @@ from itertools import accumulate, groupby, product
 from math import prod
 
 import numpy as np
+import polars as pl
 import pytest
 
 import klondike_stats as ks
 from klondike_stats.analysis.intervals import Estimate
 from klondike_stats.analysis.streaks import chance_of_streak, standing
 from klondike_stats.analysis.tally import Tally
-from klondike_stats.analysis.vegas import ahead_rows, chance_ahead, chance_of_ruin
+from klondike_stats.analysis.vegas import ahead_rows, bankroll_needed, chance_ahead, chance_of_ruin
 
 CHANCES = {0: 0.3, 8: 0.4, 13: 0.2, 52: 0.1}
 SHARES = np.array([CHANCES.get(cards, 0.0) for cards in range(53)])
@@ -120,3 +121,15 @@ def test_the_totals_kept_for_ruin_do_not_grow_with_the_prices(price, bankroll):
     assert tracemalloc.get_traced_memory()[1] < 200e6
     tracemalloc.stop()
     assert chance == pytest.approx(float(price < 1), abs=1e-9)
+
+
+def test_the_interval_of_the_bankroll_needed_holds_the_true_one():
+    def needed(counts):
+        groups = pl.DataFrame({"cards": np.arange(53), "games": counts})
+        return bankroll_needed(Tally({}, ks.Rules(stake=50), groups), 30, 0.05, 0.95)
+
+    truth, random = needed((SHARES * 10**6).round().astype(int)).value, np.random.RandomState(0)
+    found = [needed(random.multinomial(500, SHARES)) for _ in range(200)]
+    assert sum(each.low > truth for each in found) <= 10
+    assert sum(each.high < truth for each in found) <= 10
+    assert max(each.high for each in found) < 1.5 * truth

@@ -2,10 +2,14 @@
 # Fits each of expert's shipped sets further, from where it stands: about 90 minutes of one core.
 # Without --start, a command makes its set from nothing, and needs several times the deals.
 set -euo pipefail
-cd "$(dirname "$0")/../klondike_stats/policies/expert/fitted"
+cd "$(dirname "$0")/.."
+fits=$PWD/klondike-results/fits # tune replaces only files that it wrote there itself
+mkdir -p "$fits"
+cd klondike_stats/policies/expert/fitted
 fit() {
   git diff --quiet "$1.toml" || return 0 # fitted since the last commit, so a second call goes on
-  klondike-stats tune --seed "${SEED:-4000}" --start "$1.toml" --out "$1.toml" "${@:2}"
+  klondike-stats tune --seed "${SEED:-4000}" --start "$1.toml" --out "$fits/$1.toml" "${@:2}"
+  mv "$fits/$1.toml" .
 }
 
 habits=sight,take_backs,memory

@@ -10,7 +10,7 @@ DEFAULT_BUDGET = 5_000_000  # solver nodes: about a second
 FACT_BUDGET = 1_000_000  # the same for the fact `winnable`, which is asked of many deals
 DEFAULT_OUT = "klondike-results"
 
-MAX_DEALS = 10_000_000_000
+MAX_DEALS = 4_000_000_000  # polars counts rows in 32 bits
 MAX_DEALS_IN_MEMORY = 100_000_000
 MAX_DEAL_NUMBER = 2**63 - 2
 MAX_SEED = 2**63 - 1

@@ -1,10 +1,8 @@
 """Reading the text files that users bring, however their editor saved them."""
 
-import logging
 import os
 import re
 import tomllib
-from contextlib import suppress
 from difflib import get_close_matches
 from pathlib import Path
 from typing import Any
@@ -15,20 +13,16 @@ from klondike_stats.shell import quote
 
 PathLike = str | os.PathLike[str]
 
-# What a few letters in a Windows code page are otherwise mistaken for.
-_UNLIKELY_ENCODINGS = [
-    *("Big5", "CP949", "EUC-JP", "EUC-KR", "GB18030", "Johab", "SHIFT_JIS", "hp-roman8"),
-    *("MacGreek", "MacIceland", "MacLatin2", "MacRoman", "MacTurkish", "ISO-8859-9", "cp437"),
-    *(f"iso8859-{part}" for part in range(2, 17)),
-    *(f"cp{page}" for page in ("037", 273, 424, 500, *range(700, 1126), 1140, 1257, 1258)),
+_ENCODINGS = [
+    *("ascii", "utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be"),
+    *("utf-32", "utf-32-le", "utf-32-be", "cp1251", "cp1252"),
 ]
 _LINE_END = re.compile("\r{1,3}\n|[\r\x85\u2028\u2029]")  # converted twice, it is CR CR LF
-logging.getLogger("bs4.dammit").addHandler(logging.NullHandler())  # it complains of an empty file
 
 
 def read_text(path: PathLike) -> str:
     """A file's text with plain line ends and no byte order marks."""
-    from bs4.dammit import UnicodeDammit  # here, since it would add a third to every start
+    import chardet  # here, since it would add a third to every start
 
     try:
         with Path(path).open("rb") as file:
@@ -41,10 +35,14 @@ def read_text(path: PathLike) -> str:
         raise InputError(f"{shorten(str(path))} cannot be a file's name. Check the path.") from None
     if len(data) > MAX_FILE_BYTES:
         raise InputError(f"{path} is over the limit of {MAX_FILE_BYTES >> 20} MiB. Split it.")
-    decoded = UnicodeDammit(data, exclude_encodings=_UNLIKELY_ENCODINGS)
-    text, encoding = decoded.unicode_markup or "", str(decoded.original_encoding)
-    if "\0" in text or (text and decoded.contains_replacement_characters):
-        raise InputError(f"{path} is not a text file. Save it as plain text in UTF-8.")
+    found = chardet.detect(data, max_bytes=MAX_FILE_BYTES, include_encodings=_ENCODINGS)
+    not_text = InputError(f"{path} is not a text file. Save it as plain text in UTF-8.")
+    try:
+        text = data.decode(encoding := found["encoding"] or "utf-8")
+    except UnicodeError:
+        raise not_text from None
+    if "\0" in text:
+        raise not_text
     if not text.isascii() and not encoding.lower().startswith("utf"):
         warn(f"{path} was read as {encoding}. If letters look wrong, save it as UTF-8.")
     # Files that were joined end to end have a mark in the middle, and DOS ended files with ^Z.
@@ -75,10 +73,11 @@ def _nearest_file(path: Path) -> str:
 
 
 def portable(path: PathLike) -> str:
-    """A path for a printed command: from the working folder, so as not to expose the machine."""
-    with suppress(ValueError):  # on Windows, another drive has no way from here
-        path = os.path.relpath(path)
-    text = Path(path).as_posix()
+    """Return a path for a command that is published, without the folders above the working one."""
+    path = Path(path)
+    if path.is_absolute():
+        path = path.relative_to(Path.cwd()) if path.is_relative_to(Path.cwd()) else Path(path.name)
+    text = path.as_posix()
     return quote(f"./{text}" if text.startswith("-") else text)
 
 

@@ -50,7 +50,10 @@ class Reader:
             words[words.index(flag) + 1] = "3"
         if words[0] == "simulate" and not {"--deals", "--precision"} & set(words):
             words += ["--deals", "100"]
-        words += SMALL_STUDY * (words[0] == "study") + FEW * (words[0] in ("compare", "record"))
+        if words[0] in ("study", "compare", "record"):
+            if "--deals" in words:
+                del words[(at := words.index("--deals")) : at + 2]
+            words += SMALL_STUDY if words[0] == "study" else FEW
         if "--scheduler" in words:
             with Client(words[-1], timeout=200, set_as_default=False) as client:
                 client.wait_for_workers(2, timeout=200)
@@ -80,6 +83,8 @@ class Reader:
 
     def dask(self, words):
         assert words.pop() == "&"
+        assert "--host 127.0.0.1" in (typed := " ".join(words))
+        assert "--dashboard-address 127.0.0.1:0" in typed
         self.background.enter_context(started(BIN / "dask", *words, stderr=subprocess.DEVNULL))
 
 

@@ -3,6 +3,8 @@
 from pathlib import Path
 
 import pytest
+from hypothesis import HealthCheck, example, given, settings
+from hypothesis import strategies as st
 
 import klondike_stats as ks
 from klondike_stats.policyfiles.resolve import resolve_policy
@@ -50,4 +52,18 @@ def test_a_picture_is_not_text():
 def test_colour_codes_do_not_make_text_a_mainframes():
     text = "\x1b[32m" + ks.format_deal(ks.deal()[0], "pysol").replace("\n", "\x1b[0m\n", 1)
     Path("file.txt").write_text(text, encoding="ascii")
+    assert read_text("file.txt") == text
+
+
+@given(st.text(st.characters(codec="utf-8", exclude_characters="\0\r\x1a\x85\u2028\u2029\ufeff")))
+@example('title = "Can you finish +100 at Vegas?"')
+@example("UP = +100\n")
+@example("~{ won ~}")
+@example("BM won")
+@example("✓")
+@example("−5")
+@example("won\n" * 100_000 + "✓")
+@settings(max_examples=1000, suppress_health_check=[HealthCheck.function_scoped_fixture])
+def test_valid_utf_8_is_read_as_utf_8(text):
+    Path("file.txt").write_bytes(text.encode())
     assert read_text("file.txt") == text

@@ -16,6 +16,7 @@ from klondike_stats.analysis.kinds import BLOCK, UNDECIDED, Sieve, kinds_in
 from klondike_stats.analysis.tally import most_penalty, score_range
 from klondike_stats.game.goals import GOALS, Goal, goal_of
 from klondike_stats.game.rules import Rules
+from klondike_stats.runs.verdicts import MAX_VERDICTS
 
 NEGLIGIBLE = {"wins": 0.001, "dollars": 0.10, "score": 1.0}
 _EXAMPLES = 10
@@ -79,6 +80,8 @@ def judged(
         needed = evidence.deals_to_settle(level) if verdict == "open" else None
         if needed and row.get("share"):  # as `--deals` counts them, with those that are not kept
             needed = int(float(f"{needed / row['share'] * 1.05:.2g}"))
+        if needed and row.get(UNDECIDED) and needed > MAX_VERDICTS:
+            needed = None
         test = {"p_adjusted": p_adjusted, "established": established, "verdict": verdict}
         rows.append(row | test | {"deals_needed": needed})
     return rows

@@ -32,6 +32,11 @@ def values_of(name: str, given: object) -> list[Any]:
         values = [value for each in given for value in values_of(name, each)]
     elif not isinstance(given, str):
         return [given]
+    elif _may_be_thousands(name, given):
+        raise InputError(
+            f"{name} cannot be {shorten(given)}, which may be one number or several. Write "
+            "thousands with no comma, or give each value by itself, as by repeating the flag."
+        )
     else:
         values = []
         for word in (each.strip() for each in given.split(",")):
@@ -46,6 +51,14 @@ def values_of(name: str, given: object) -> list[Any]:
             else:
                 values.append(_TRUTHS.get(word, read_number(word)))
     return [value for at, value in enumerate(values) if value not in values[:at]]
+
+
+def _may_be_thousands(name: str, text: str) -> bool:
+    """Return whether a list such as 1,500 is also one value that the rule setting can have."""
+    if re.fullmatch(r"[1-9]\d{0,2}(,\d{3})+(\.\d+)?", text.strip()):
+        with suppress(InputError):
+            return bool(Rules.parse("draw3", **{name: read_number(text.replace(",", ""))}))
+    return False
 
 
 def combinations(settings: Mapping[str, object]) -> list[dict[str, Any]]:

@@ -86,8 +86,9 @@ def compare(
         deals: How many each side plays.
         where, by, winnable_only, budget: Which deals to keep and how to group them, as for
             `simulate`. A deal is of a kind only if it is so under every rule set given.
-        goal: What is tested, and what players that can choose play for: `wins`, `dollars` or
-            `score`. `auto` is dollars for a pair under Vegas rules, and else wins.
+        goal: What is tested, what players that can choose play for, and which attempt retries keep:
+            `wins`, `dollars` or `score`.
+            `auto` is dollars for a pair under Vegas rules, and else wins.
         seed: Names the sample of deals.
         policy_seed: Starts the policy's own random stream. Or a list of them.
         confidence: The level of the intervals.
@@ -127,13 +128,17 @@ def compare(
             f"`simulate`, which takes {MAX_RUNS:,}."
         )
     work = [
-        GamesJob(each, player.for_goal(goal, each), seed, stream)
+        GamesJob(each.played_for(goal), player.for_goal(goal, each), seed, stream)
         for each in rule_sets
         for player in players
         for stream in streams
     ]
     deals = whole_number("deals", deals, 1, MAX_DEALS)
     check_kinds(rule_sets, seed, deals, where, by)
+    if report_to is not None:
+        from klondike_stats.reporting.folder import check_free  # which loads matplotlib
+
+        check_free(Path(report_to))
     played = play(work, deals, out, Runner(jobs, scheduler, chunk_size, progress, resume), budget)
     sides = {name: played.games[job.run] for name, job in _named(work).items()}
     question = Question([Case(games, where) for games in sides.values()], by, same_deals=True)

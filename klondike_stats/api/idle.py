@@ -18,7 +18,7 @@ Given = Mapping[str, Any]
 
 _POINTS = {"recycle_penalty", "free_recycles", "score_floor", "--scoring windows"}
 _DOLLARS = {"stake", "card_price"}
-_PLAYERS = {"sight", "retries", "--scoring vegas"}
+_PLAYERS = {"sight", "retries", "retry_goal", "--scoring vegas"}
 _SCORES = _POINTS | _DOLLARS
 # The rule settings that each function's answer does not depend on.
 _UNREAD: dict[str, Callable[[Given, Rules], set[str]]] = {
@@ -69,7 +69,8 @@ def _idle_options(name: str, given: Given) -> Iterator[tuple[str, str]]:
         yield "style", "without `report_to` there is no page"
     if name == "solve" and given["confidence"] != 0.95 and not given["summary"]:
         yield "--confidence", "single verdicts have no interval"
-    if "winnable_only" in given and given.get("budget", FACT_BUDGET) != FACT_BUDGET:
+    # `record` may always need the solver, to tell a record that is too good to be true.
+    if name in ("simulate", "compare") and given["budget"] != FACT_BUDGET:
         asked = f"{given.get('where')} {given.get('by')}".lower()
         if not given["winnable_only"] and "winnable" not in asked:
             yield "--budget", "only the fact `winnable` needs the solver"
@@ -104,6 +105,8 @@ def _beside_the_goal(given: Given, rules: Rules) -> set[str]:
 def _ruled_out(rules: Rules) -> dict[str, str]:
     """Settings that the other rules leave nothing to do."""
     reasons = {}
+    if not rules.retries:
+        reasons["retry_goal"] = "without --retries a game has one attempt"
     if rules.draw == 1:
         reasons["sight"] = "a draw of one card is always seen whole"
     if not rules.charges_recycles:

@@ -24,6 +24,7 @@ from klondike_stats.limits import (
 )
 from klondike_stats.policyfiles.resolve import PolicyLike, resolve_policy
 from klondike_stats.runs.progress import progress_bar
+from klondike_stats.runs.routes import is_screen_only
 from klondike_stats.runs.trials import Trials
 from klondike_stats.textfiles import PathLike
 
@@ -76,6 +77,8 @@ def odds(
         `move`, `rules`, `policy`, `goal` and `reshuffles`. `advice` is true in the first row,
         unless no move gains anything; `plan` is the move and those that follow it, through the
         next card move or a draw that shows a new card. `best`, `own` and `pointless` mark moves.
+        `screen_only` is true for a game in progress with no moves given and stock cards left out,
+        where the advice does not count on remembering them.
         `win_rate`, `vegas_ev`, `winnable` and, for the goal score, `mean_score` have their `_ci`.
         Of the `solved` reshuffles some are `undecided`, and `winnable_upper` is `winnable` if all
         of those can be won.
@@ -85,7 +88,8 @@ def odds(
         True
     """
     start = select(rules, None, deal, file, pysol_game, game, position, seed).position(line)
-    rules, aim = start.rules, goal_of(start.rules, goal)
+    aim = goal_of(start.rules, goal)
+    start = start.under(rules := start.rules.played_for(goal))
     trials = trials_for(policy, rules, aim, policy_seed, jobs)
     confidence, budget = confidence_level(confidence), whole_number("budget", budget, 1, MAX_BUDGET)
     if not (moves := start.moves):
@@ -113,10 +117,12 @@ def odds(
         return move == advice.move, *means, move not in advice.pointless
 
     names = {"rules": rules.label, "policy": trials.policy.label, "goal": aim.name}
+    about = {"reshuffles": count, "screen_only": is_screen_only(start)}
     return table_of(
         {"move": str(move), "advice": move == advice.move, "plan": advice.routes[move].plan}
         | names
-        | {"reshuffles": count, "best": move in advice.best, "own": move == advice.own}
+        | about
+        | {"best": move in advice.best, "own": move == advice.own}
         | {"pointless": move in advice.pointless}
         | rows[move]
         for move in sorted(moves, key=standing, reverse=True)

@@ -18,6 +18,7 @@ from klondike_stats.errors import InputError, shorten
 from klondike_stats.game.deal import Deal
 from klondike_stats.game.goals import GOALS
 from klondike_stats.game.position import Position
+from klondike_stats.ownfiles import check_not_read
 from klondike_stats.reporting.answer import write_chart
 from klondike_stats.textfiles import PathLike, picture_format
 from klondike_stats.texts.language import Language, language
@@ -70,6 +71,7 @@ def picture(
     path, say = Path(path), language(lang)
     style = style_of(style, size=size, theme=theme, highlight=highlight, hide=hide)
     format = picture_format(path)
+    check_not_read(path, [style.logo])
     check_captions(title, subtitle)
     if not isinstance(subject, pl.DataFrame):
         position = _position_of(subject)

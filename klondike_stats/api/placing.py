@@ -1,8 +1,9 @@
 """`record`: where a player's wins and games stand on the skill ladder."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from itertools import product
+from pathlib import Path
 
 import polars as pl
 
@@ -40,11 +41,12 @@ _SLOW_DEALS = 2000  # where the solver or retries are needed
 def record(
     wins: int | None = None,
     games: int | None = None,
-    rules: Rules | str | Iterable[Rules | str] = "draw3",
+    rules: Rules | str | Iterable[Rules | str] | None = None,
     policy: PolicyLike | Iterable[PolicyLike] = LADDER,
     deals: int | None = None,
     *,
     file: PathLike | None = None,
+    columns: Mapping[str, str] | None = None,
     winnable_only: bool | None = None,
     where: str | None = None,
     by: str | Sequence[str] = (),
@@ -66,10 +68,13 @@ def record(
         wins, games: Your record.
         rules: A preset with any flags, such as "vegas3 --no-take-backs", or a `Rules`; or ranges,
             as for `simulate`. "--retries 0" says that you play with no undo. The preset says all
-            that a log does not, and the flags go on top of the log's rules.
+            that a log does not, and the flags go on top of the log's rules. Wins and games are
+            of draw 3 by default; a log with no column for its rules needs them.
         policy: The bots to measure it against.
         deals: How many each bot plays. By default 2,000, and 100,000 for any deal with no undo.
         file: In place of `wins` and `games`, a log of your games as CSV, or PySolFC's.
+        columns: What the log's columns hold, where their headings are your own, as in
+            {"Undos": "notes"}.
         winnable_only: Whether your app deals only games that can be won.
         where, by, budget: Other kinds of deal, as for `simulate`.
         seed: Names the sample of deals.
@@ -91,13 +96,21 @@ def record(
     confidence, where, by = confidence_level(confidence), condition(where), facts_to_group_by(by)
     if (file is None) == (wins is None and games is None):
         raise InputError("Give either your wins and games, as in `record 22 154`, or --file.")
+    if file is None and columns:
+        raise InputError("--column is for a log. Add --file.")
+    if file is not None and Path(file).suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise InputError(f"{file} is a workbook. Save its sheet as CSV, and give that file.")
     only = None if winnable_only is None else switch("winnable_only", winnable_only)
+    if where == WINNABLE:
+        if only is False:
+            raise InputError("Give either --any-deal or --where winnable, not both.")
+        where, only = "", True
     if is_sorted := WINNABLE in (*facts_in(where), *by):  # which then says how the deals are picked
         only = bool(only)
     ways = [
         (way, _checked(*counts))
         for label in spelled_out(rules)
-        for said, counts in _records(label, wins, games, file, only).items()
+        for said, counts in _records(label, wins, games, file, only, columns).items()
         for way in _each_way(said)
     ]
     players = resolve_policies(policy)
@@ -120,10 +133,17 @@ def record(
 
 
 def _records(
-    rules: Rules | str, wins: object, games: object, file: PathLike | None, only: bool | None
+    rules: Rules | str | None,
+    wins: object,
+    games: object,
+    file: PathLike | None,
+    only: bool | None,
+    columns: Mapping[str, str] | None,
 ) -> dict[Way, tuple[object, object]]:
     if file is not None:
-        return dict(sorted(read_log(file, rules, only).items(), key=lambda it: it[0].rules.label))
+        records = read_log(file, rules, only, columns)
+        return dict(sorted(records.items(), key=lambda record: record[0].rules.label))
+    rules = rules or "draw3"
     flags = "--retries 0" if "--retries" in str(rules) and not Rules.parse(rules).retries else None
     return {Way(Rules.parse(rules)).stated(flags, only): (wins, games)}
 

@@ -167,12 +167,19 @@ def comparison_report(
         [*played.games.values()],
     )
     jobs = [each.job for each in sides]
-    words = ["klondike-stats compare", jobs[0].flags_with(*jobs), f"--deals {sides[0].deals}"]
+    words = [
+        "klondike-stats compare",
+        jobs[0].flags_with(*jobs, published=True),
+        f"--deals {sides[0].deals}",
+    ]
     command = " ".join(words + flags) + _flags(layout, Layout(sections=_COMPARED))
     if not all(job.command() for job in jobs):
         command = "ks.compare, in Python"
     identities = {job.run: Identity.of(job.rules, job.spec()) for job in jobs}
-    content = {name: table_of(each).drop("^.*rule_use$") for name, each in rows.items() if each}
+    unpublished = pl.selectors.matches(
+        "rule_use$|^replay$"
+    )  # that command has this machine's paths
+    content = {name: table_of(each).drop(unpublished) for name, each in rows.items() if each}
     summary = Summary(content, identities, layout, command, round(played.seconds() / 60), {})
     return write_report(summary, language("en"), folder)
 

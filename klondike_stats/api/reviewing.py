@@ -76,7 +76,8 @@ def review(
         [False, False]
     """
     start = select(rules, None, deal, file, pysol_game, game, position, seed).game(line)
-    rules, aim, moves = start.rules, goal_of(start.rules, goal), start.source.line
+    aim, moves = goal_of(start.rules, goal), start.source.line
+    start = start.under(rules := start.rules.played_for(goal))
     trials = trials_for(policy, rules, aim, policy_seed, jobs)
     if not moves:
         raise InputError('There are no moves to review. Give them, as in --line "draw AS:W>F".')

@@ -23,6 +23,7 @@ from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.goals import Goal, goal_of
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_DEALS, MAX_JOBS, MAX_SEED, switch, whole_number
+from klondike_stats.ownfiles import OwnFiles
 from klondike_stats.policies.builtin import CompiledPolicy
 from klondike_stats.policies.expert.fitting import DEALS_A_STEP, VARIED, Fit
 from klondike_stats.policies.expert.weights import (
@@ -35,13 +36,13 @@ from klondike_stats.policies.expert.weights import (
     shipped_set,
 )
 from klondike_stats.policies.lists.improving import Results, improved
+from klondike_stats.policies.lists.overlay import NO_BASE
 from klondike_stats.policies.lists.rulelist import RuleList
 from klondike_stats.policies.policy import Policy
 from klondike_stats.policyfiles.resolve import PolicyLike, resolve_policy
 from klondike_stats.runs.games import GamesJob
 from klondike_stats.runs.progress import progress_bar
 from klondike_stats.runs.runner import Runner
-from klondike_stats.shell import quote
 from klondike_stats.textfiles import PathLike, portable, read_toml
 from klondike_stats.texts.language import language
 from klondike_stats.version import __version__
@@ -57,7 +58,7 @@ def tune(
     rules: Rules | str = "draw3",
     goal: str = "auto",
     deals: int = 250_000,
-    out: PathLike = "tuned.toml",
+    out: PathLike | None = None,
     *,
     policy: PolicyLike = "expert",
     memory: bool = True,
@@ -73,7 +74,8 @@ def tune(
         rules: A preset with any flags, such as "vegas3 --no-take-backs", or a `Rules`.
         goal: `wins`, `dollars` or `score`; `auto` is the goal of the rules.
         deals: How many to practise on.
-        out: The policy file to write.
+        out: The policy file to write. It replaces only an unedited one that was tuned for the same
+            player, rules and goal. By default the first such of tuned.toml, tuned-2.toml and so on.
         policy: `expert`, or a rule list, whose order, parameters and choice of rules are tuned.
         memory: Whether `expert` remembers the stock.
         vary: Settings that change from one of its practice deals to another, such as `draw`.
@@ -84,14 +86,14 @@ def tune(
 
     Returns:
         The path of the policy file. Its second line gives the result before and after, or with
-        no `start` beside that of the shipped `expert`.
+        no `start` beside that of the shipped `expert`. For a list, the next lines say what changed.
 
     Example:
         >>> ks.tune("vegas3", deals=256).name
         'tuned.toml'
     """
-    rules, path, player = Rules.parse(rules), Path(out), resolve_policy(policy)
-    aim = goal_of(rules, goal)
+    aim, player = goal_of(rules, goal), resolve_policy(policy)
+    rules = Rules.parse(rules).played_for(goal)
     if seed == 0:
         raise InputError("Seed 0 is kept for reporting results. Tune on any other seed.")
     seed, memory = whole_number("seed", seed, 1, MAX_SEED), switch("memory", memory)
@@ -100,16 +102,19 @@ def tune(
         [*filter(None, vary.replace("-", "_").split(","))] if isinstance(vary, str) else [*vary]
     )
     goal = goal if varied else aim.name
-    _check_destination(path)
-    flags = f"--rules {rules} --goal {goal} --deals {deals} --seed {seed}"
+    fitting = f" --vary {','.join(varied)}" if varied else ""
+    fitting += "" if memory else " --no-memory"
+    purpose = _one_line(f"tuning {player.label} under {rules} --goal {goal}{fitting}")
+    own = OwnFiles(Path(out or ".").parent, purpose)
+    path, partial = _destination(own, out), None
+    flags = f"--rules {rules} --goal {goal} --deals {deals} --seed {seed}{fitting}"
     is_fit = player.argument == "expert"
     if is_fit:
         settings = {"goal": goal, "memory": memory}
         first = None if start is None else _weights_at(start, rules, aim)
-        text = _fitted(rules, settings, varied, first, deals, seed, jobs, progress, path)
+        text, partial = _fitted(rules, settings, varied, first, deals, seed, jobs, progress, path)
         given = {} if first is None else tomllib.loads(as_toml(first))
         player = resolve_policy({"base": "expert", **settings, **given})
-        flags += f" --vary {','.join(varied)}" * bool(varied) + " --no-memory" * (not memory)
         flags += f" --start {portable(start)}" if start else ""
     elif not isinstance(player, CompiledPolicy) or not player.rule_list(rules).rules:
         raise InputError(
@@ -120,14 +125,17 @@ def tune(
         raise InputError("--vary, --start and --no-memory are for `expert`. Leave them out.")
     else:
         text = _improved(player, rules, goal, deals, seed, jobs, progress)
-        flags += f" --policy {quote(player.argument or player.label)}"
+        flags += f" --policy {portable(player.argument or player.label)}"
     sides, fresh = [player, resolve_policy(tomllib.loads(text))], seed % MAX_SEED + 1
     before, after, sample = _figures(sides, rules, aim, deals, fresh, jobs)
     both = f"{before} before and {after} after"
     if is_fit and start is None:
         both = f"{before} for the shipped expert and {after} for this fit from random weights"
     figures = f"# In {aim.name}: {both}, on {sample}.\n"
-    replace_file(path, f"{_MARK} {_one_line(flags)}\n{figures}{text}".encode())
+    path = _destination(own, out)  # again, since the work may have taken hours
+    own.write({path.name: f"{_MARK} {_one_line(flags)}\n{figures}{text}".encode()})
+    if partial:
+        partial.unlink(missing_ok=True)
     return path
 
 
@@ -138,9 +146,8 @@ def _figures(
     words, deals = language("en"), min(practised, _MOST_TEST_DEALS, math.ceil(10 * sides[0].pace))
     work = [GamesJob(rules, side.for_goal(goal.name, rules), seed, 0) for side in sides]
     played = play(work, deals, None, Runner(jobs, None, None, False))
-    before, after = (
-        words.estimate(Estimate.of(row, goal.measure), goal.kind) for row in played.summaries(0.95)
-    )
+    rows = (played.summary(job, 0.95) for job in work)
+    before, after = (words.estimate(Estimate.of(row, goal.measure), goal.kind) for row in rows)
     return before, after, f"{deals:,} fresh deals of seed {seed}, with 95% intervals"
 
 
@@ -163,7 +170,8 @@ def _fitted(
     jobs: int,
     progress: bool,
     out: Path,
-) -> str:
+) -> tuple[str, Path]:
+    """Return the policy file's text, and the file that holds the fit until that is written."""
     for name in set(vary) - VARIED.keys():
         raise unknown("setting", name, VARIED, "--vary")
     steps = math.ceil(whole_number("deals", deals, 1, MAX_DEALS) / DEALS_A_STEP)
@@ -177,11 +185,10 @@ def _fitted(
     with progress_bar(steps - fit.step, " steps", progress) as bar:
         for _ in fit.improve(steps, jobs):
             bar.update()
-            if fit.step % _STEPS_A_SAVE == 0:
+            if fit.step % _STEPS_A_SAVE == 0 or fit.step == steps:
                 replace_file(partial, fit.saved())
-    partial.unlink(missing_ok=True)
     settings = {key: value for key, value in player.items() if value is not True}
-    return f"{tomli_w.dumps({'base': 'expert'} | settings)}\n{as_toml(fit.weights())}"
+    return f"{tomli_w.dumps({'base': 'expert'} | settings)}\n{as_toml(fit.weights())}", partial
 
 
 def _improved(
@@ -195,14 +202,15 @@ def _improved(
 ) -> str:
     cards = shuffled(rules, seed, 0, whole_number("deals", deals, 1, _MOST_DEALS_FOR_A_LIST))
     listed, changes = player.rule_list(rules), list[str]()
-    # A built-in list's rules are now among those to tune, so it is the base no longer.
-    name, settings = (
-        (player.name, player.changed_settings()) if listed == player.listed else (None, {})
-    )
+    name, settings = player.name, player.changed_settings()
+    if listed != player.listed:  # a built-in's own rules are among those to tune, so it is no base
+        name, settings = None, {key: settings[key] for key in settings if key in NO_BASE.settings}
     block = max(1, int(player.pace / 50))
 
     def results(rival: RuleList, start: int, stop: int) -> Results:
-        policy = CompiledPolicy(name, settings, where=player.label, listed=rival)
+        policy = CompiledPolicy(name, settings, where=player.label, listed=rival).for_goal(
+            goal, rules
+        )
 
         def play_block(first: int) -> Any:
             games = policy.play(rules, cards[first : min(first + block, stop)], first, 0).outcomes
@@ -232,11 +240,12 @@ def _one_line(text: str) -> str:
     return " ".join(harmless(text).split())
 
 
-def _check_destination(path: Path) -> None:
-    """Refuse before the work, not after it."""
+def _destination(own: OwnFiles, out: PathLike | None) -> Path:
+    """Return the file to write, or refuse one that cannot be written or would be lost."""
+    path = Path(out or own.free_name("tuned.toml"))
     if path.suffix != ".toml":
         raise InputError(f"{path} would not be taken for a policy file. End its name with .toml.")
     if not path.parent.is_dir() or not os.access(path.parent, os.W_OK):
         raise InputError(f"Cannot write to {path.parent}. Choose a file in a writable folder.")
-    if path.is_dir() or (path.exists() and not path.read_bytes().startswith(_MARK.encode())):
-        raise InputError(f"{path} exists and was not written by `tune`. Choose another --out.")
+    own.check([path.name], "choose another --out")
+    return path

@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from typing import Annotated, Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from klondike_stats.cli import advice, compare, deals, players, record, reports, simulate, solving
 from klondike_stats.cli.groups import with_groups_spread
@@ -36,6 +37,20 @@ _OTHERS = (
 )
 _INTERRUPTED = 130
 
+
+class _Command(TyperCommand):
+    """A command that refuses a repeated option, of which only the last value would count."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, typed = self.make_parser(ctx).parse_args(list(args))
+        for each in typed:
+            takes_one = isinstance(each, TyperOption) and not (each.multiple or each.is_flag)
+            if takes_one and typed.count(each) > 1:
+                joining = ", and join conditions with `and` or `or`" if each.name == "where" else ""
+                raise InputError(f"{each.opts[0]} is given twice. Give it once{joining}.")
+        return super().parse_args(ctx, args)
+
+
 app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
@@ -43,7 +58,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (*_RESUMABLE, *_OTHERS):
-    app.command()(with_groups_spread(command))
+    app.command(cls=_Command)(with_groups_spread(command))
 
 
 @app.callback(invoke_without_command=True)

@@ -56,9 +56,15 @@ def compare(
     Give --policy or --rules more than once, or a range such as --draw 1..3. Every pair is tested.
     """
     options = {"goal": goal, "seed": seed, "confidence": confidence, "out": out, **vars(work)}
-    options |= {"resume": resume, "report_to": out / "comparison" if plot else None, **vars(kinds)}
+    options |= {"resume": resume, **vars(kinds)}
     look.need_picture(but=_OF_THE_PAGE if plot else ())
-    options["style"] = look.whole_style() if plot else None
+    if plot:
+        from klondike_stats.reporting.folder import free_folder
+
+        options |= {
+            "report_to": (page := free_folder(out / "comparison")),
+            "style": look.whole_style(),
+        }
     sides = rule_options.several(), policy or "classic", deals
     table = ks.compare(*sides, policy_seed=policy_seed or 0, **options)
     if json:
@@ -67,7 +73,7 @@ def compare(
         _print_comparison(table.rows(named=True), confidence)
     look.draw(table.with_columns(confidence=confidence))
     if plot:
-        print(f"Leaderboard and forest plot: {out / 'comparison' / 'index.html'}", file=sys.stderr)
+        print(f"Leaderboard and forest plot: {page / 'index.html'}", file=sys.stderr)
 
 
 def _without_unshared_settings(pair: dict[str, Any]) -> dict[str, Any]:

@@ -14,6 +14,7 @@ from typer import Option
 
 from klondike_stats.cli.rows import AS_CSV
 from klondike_stats.errors import InputError
+from klondike_stats.ownfiles import check_not_read
 
 _CSV = inspect.Parameter(
     "csv",
@@ -38,6 +39,7 @@ def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
 
     @wraps(command)
     def spread(**given: Any) -> None:
+        check_not_read(given.get("picture"), map(given.get, ("file", "which", "style")))
         for name, (group, members) in groups.items():
             given[name] = group(**{member: given.pop(member) for member in members})
         if (as_csv := given.pop("csv", False)) and given["json"]:

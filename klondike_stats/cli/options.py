@@ -1,7 +1,7 @@
 """The options that more than one command takes."""
 
 import sys
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, fields
 from pathlib import Path
 from typing import Annotated, Any, ClassVar
@@ -13,6 +13,7 @@ from klondike_stats.analysis.ranges import combinations, rule_sets_of
 from klondike_stats.errors import InputError, harmless, shorten
 from klondike_stats.game.rules import PRESETS, Rules, flag
 from klondike_stats.limits import FACT_BUDGET
+from klondike_stats.ownfiles import check_not_read
 from klondike_stats.textfiles import picture_format
 
 
@@ -44,37 +45,41 @@ StyleFile = Annotated[
 ]
 Highlight = Annotated[list[str] | None, option("Pick out a chart's row; grey the rest.", "NAME")]
 Hide = Annotated[list[str] | None, option("Leave a row out of a chart.", "NAME")]
+Values = list[str] | None  # of a flag that may be repeated
 _SIZES = "article|slide|phone|card|WxH"
 
 
 @dataclass
 class RuleOptions:
-    """Each value may be a range or a list, and a switch may be given both ways."""
+    """Each flag takes a range or a list, and may be repeated. A switch may be given both ways."""
 
     rules: Annotated[
         list[str] | None,
         option(f"{', '.join(PRESETS)}. [default: a file's own, or draw3]", "PRESET"),
     ] = None
-    draw: Annotated[str | None, option("Cards turned by a draw, 1 to 24.", "N")] = None
-    passes: Annotated[str | None, option("Trips through the stock.", "N|unlimited")] = None
+    draw: Annotated[Values, option("Cards turned by a draw, 1 to 24.", "N")] = None
+    passes: Annotated[Values, option("Trips through the stock.", "N|unlimited")] = None
     take_backs: Annotated[bool, option("Cards may leave a foundation.", None, "--take-backs")] = (
         False
     )
     no_take_backs: Annotated[bool, option("They may not.", None, "--no-take-backs")] = False
-    sight: Annotated[str | None, option("Which cards of a draw are seen.", "packet|top")] = None
-    spaces: Annotated[str | None, option("What may fill an empty column.", "king|any")] = None
-    runs: Annotated[str | None, option("How much of a run may move.", "part|whole")] = None
-    scoring: Annotated[str | None, option("How to score.", "standard|windows|vegas")] = None
-    decks: Annotated[str | None, option("Decks.", "1|2")] = None
-    jokers: Annotated[str | None, option("Jokers.", "0|2")] = None
-    recycle_penalty: Annotated[str | None, option("Points that a recycle costs.", "N")] = None
-    free_recycles: Annotated[str | None, option("Recycles that cost no points.", "N")] = None
+    sight: Annotated[Values, option("Which cards of a draw are seen.", "packet|top")] = None
+    spaces: Annotated[Values, option("What may fill an empty column.", "king|any")] = None
+    runs: Annotated[Values, option("How much of a run may move.", "part|whole")] = None
+    scoring: Annotated[Values, option("How to score.", "standard|windows|vegas")] = None
+    decks: Annotated[Values, option("Decks.", "1|2")] = None
+    jokers: Annotated[Values, option("Jokers.", "0|2")] = None
+    recycle_penalty: Annotated[Values, option("Points that a recycle costs.", "N")] = None
+    free_recycles: Annotated[Values, option("Recycles that cost no points.", "N")] = None
     score_floor: Annotated[bool, option("The score stops at zero.", None, "--score-floor")] = False
     no_score_floor: Annotated[bool, option("It does not.", None, "--no-score-floor")] = False
-    stake: Annotated[str | None, option("The Vegas price of a game.", "DOLLARS")] = None
-    card_price: Annotated[str | None, option("The Vegas pay for a card.", "DOLLARS")] = None
-    retries: Annotated[str | None, option("Times that a stuck player may undo.", "N")] = None
-    move_cap: Annotated[str | None, option("Moves after which a game is lost.", "N")] = None
+    stake: Annotated[Values, option("The Vegas price of a game.", "DOLLARS")] = None
+    card_price: Annotated[Values, option("The Vegas pay for a card.", "DOLLARS")] = None
+    retries: Annotated[Values, option("Times that a stuck player may undo.", "N")] = None
+    retry_goal: Annotated[
+        Values, option("Which attempt counts: the best for this goal.", "auto|wins|dollars|score")
+    ] = None
+    move_cap: Annotated[Values, option("Moves after which a game is lost.", "N")] = None
 
     def _settings(self) -> dict[str, list[object]]:
         settings: dict[str, list[object]] = {}
@@ -143,7 +148,9 @@ class PictureOptions:
             from klondike_stats.charts.export import check_captions
             from klondike_stats.texts.language import language
 
-            self.theme = self.whole_style().theme  # which a style's background may overrule
+            style = self.whole_style()
+            self.theme = style.theme  # which a style's background may overrule
+            check_not_read(self.picture, [style.logo])
             language(self.lang)
             check_captions(self.title, self.subtitle)
         if not self.may_draw_unasked:
@@ -246,17 +253,28 @@ class ReportOptions:
         """As `study` and `report` take them in Python."""
         given = dict(vars(self))
         given["sections"], given["charts"] = given.pop("section"), given.pop("chart")
-        titles, colors = given.pop("chart_title") or [], given.pop("color") or []
-        names, subtitles = given.pop("name") or [], given.pop("chart_subtitle") or []
-        for pair in titles + subtitles + colors + names:
-            if "=" not in pair:
-                raise InputError(
-                    f"{shorten(pair)} lacks a name. Write --color classic=teal or "
-                    '--chart-title "win_rates=Who wins".'
-                )
         # A title may hold an equals sign, and so may the name of a policy.
-        given["titles"] = dict(pair.split("=", 1) for pair in titles) or None
-        given["subtitles"] = dict(pair.split("=", 1) for pair in subtitles) or None
-        given["colors"] = dict(pair.rsplit("=", 1) for pair in colors) or None
-        given["names"] = dict(pair.rsplit("=", 1) for pair in names) or None
+        for key, typed in (("titles", "chart_title"), ("subtitles", "chart_subtitle")):
+            given[key] = pairs_of(
+                f"--chart-{key[:-1]}", given.pop(typed), "win_rates=Who wins", str.partition
+            )
+        given["colors"] = pairs_of("--color", given.pop("color"), "classic=teal")
+        given["names"] = pairs_of("--name", given.pop("name"), "classic=Casual")
         return given
+
+
+def pairs_of(
+    flag: str,
+    typed: list[str] | None,
+    example: str,
+    split: Callable[[str, str], tuple[str, str, str]] = str.rpartition,
+) -> dict[str, str] | None:
+    """Return the values of a repeated NAME=VALUE option by their names, if it was given."""
+    pairs: dict[str, str] = {}
+    for pair in typed or ():
+        name, equals, value = split(pair, "=")
+        if not equals:
+            raise InputError(f'{shorten(pair)} lacks a name. Write {flag} "{example}".')
+        if pairs.setdefault(name, value) != value:
+            raise InputError(f"{flag} gives {shorten(name)} twice, and differently. Keep one.")
+    return pairs or None

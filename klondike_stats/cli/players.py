@@ -1,5 +1,6 @@
 """The commands about players and rules: `tune`, `policies` and `rules`."""
 
+from itertools import takewhile
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -8,7 +9,6 @@ from klondike_stats.cli.options import Jobs, Json, Progress, RuleOptions, option
 from klondike_stats.cli.rows import print_rows
 from klondike_stats.errors import harmless
 from klondike_stats.shell import quote
-from klondike_stats.textfiles import portable
 
 
 def tune(
@@ -18,7 +18,10 @@ def tune(
         str, option("auto is dollars in Vegas, else wins.", "auto|wins|dollars|score")
     ] = "auto",
     deals: Annotated[int, option("Practice deals.", "N")] = 250_000,
-    out: Annotated[Path, option("The policy file to write.", "FILE.toml")] = Path("tuned.toml"),
+    out: Annotated[
+        Path | None,
+        option("The policy file to write. [default: tuned.toml, or a free name]", "FILE.toml"),
+    ] = None,
     memory: Annotated[bool, option("Whether the player remembers the stock.")] = True,
     vary: Annotated[
         str, option("Settings that change from deal to deal, as in draw,passes.", "NAMES")
@@ -36,13 +39,16 @@ def tune(
     rules = rule_options.one()
     fitting: dict[str, Any] = {"policy": policy, "memory": memory, "vary": vary, "start": start}
     path = ks.tune(rules, goal, deals, out, seed=seed, jobs=jobs, progress=progress, **fitting)
-    result = path.read_text("utf-8").splitlines()[1].removeprefix("# ")
+    comments = takewhile(lambda line: line.startswith("# "), path.read_text("utf-8").splitlines())
+    _, result, *changes = (line.removeprefix("# ") for line in comments)
     if json:
-        return print_rows([{"policy": str(path), "rules": rules.label, "result": result}])
-    print(result)
+        row = {"policy": str(path), "rules": rules.label, "result": result, "changes": changes}
+        return print_rows([row])
+    print(result, *changes, sep="\n")
     print(harmless(f"Wrote {path}. To test the difference, run:"))
-    rival = portable(start) if start and start.resolve() != path.resolve() else quote(policy)
-    sides = f"--policy {portable(path)} --policy {rival}"
+    rival = quote(start) if start and start.resolve() != path.resolve() else quote(policy)
+    sides = f"--policy {quote(path)} --policy {rival}"
+    sides += "" if goal == "auto" else f" --goal {goal}"
     print(harmless(f"klondike-stats compare --rules {quote(rules.label)} {sides}"))
 
 

@@ -1,15 +1,13 @@
 """The command `record`."""
 
 from dataclasses import replace
-from hashlib import sha256
-from itertools import count, product
+from itertools import product
 from pathlib import Path
 from typing import Annotated, Any
 
 from typer import Argument
 
 import klondike_stats as ks
-from klondike_stats.atomic import replace_file
 from klondike_stats.cli.options import (
     Confidence,
     Deals,
@@ -22,10 +20,12 @@ from klondike_stats.cli.options import (
     Seed,
     WorkOptions,
     option,
+    pairs_of,
 )
 from klondike_stats.cli.rows import print_rows
 from klondike_stats.errors import InputError
 from klondike_stats.limits import DEFAULT_OUT
+from klondike_stats.ownfiles import OwnFiles
 
 _SAYING = {"retries": "--retries", "winnable_only": "--winnable-only or --any-deal"}
 
@@ -39,6 +39,9 @@ def record(
     games: Annotated[int | None, Argument(help="The games that you played.")] = None,
     *,
     file: Annotated[Path | None, option("In their place, a log of your games.", "FILE.csv")] = None,
+    column: Annotated[
+        list[str] | None, option("What a column of the log holds.", "HEADING=MEANING")
+    ] = None,
     policy: Policies = None,
     deals: Deals = None,
     rule_options: RuleOptions,
@@ -65,12 +68,13 @@ def record(
         raise InputError("Give either --any-deal or --winnable-only, not both.")
     # A label would drop a flag that its preset implies, and a log's rows may change the preset.
     flags = replace(rule_options, rules=None).stated() or [""]
-    rules = [" ".join(each).strip() for each in product(rule_options.rules or ["draw3"], flags)]
+    rules = [" ".join(each).strip() for each in product(rule_options.rules or [""], flags)]
     options: dict[str, Any] = vars(kinds) | vars(work)
     options["winnable_only"] = kinds.winnable_only or (False if any_deal else None)
     options |= {"seed": seed, "confidence": confidence, "out": out}
     options |= {"policy": policy} if policy else {}
-    table = ks.record(wins, games, rules, deals=deals, file=file, **options)
+    options["columns"] = pairs_of("--column", column, "Undos=notes")
+    table = ks.record(wins, games, rules if any(rules) else None, deals=deals, file=file, **options)
     if json:
         print_rows(table.rows(named=True))
     else:
@@ -78,19 +82,10 @@ def record(
     table = table.with_columns(confidence=confidence)
     if look.picture or not file:
         return look.draw(table)
-    names = (out / f"record{f'-{number}' * (number > 1)}.svg" for number in count(1))
-    look.picture = next(path for path in names if not path.exists() or _is_ours(path))
+    own = OwnFiles(out, "the chart of a record")
+    look.picture = out / own.free_name("record.svg")
     look.draw(table)
-    replace_file(look.picture, _sealed(look.picture.read_bytes()))
-
-
-def _sealed(svg: bytes) -> bytes:
-    return svg + f"<!-- klondike-stats {sha256(svg).hexdigest()} -->\n".encode()
-
-
-def _is_ours(path: Path) -> bool:
-    """Only a chart that we drew unasked, and that nobody has edited since, may be drawn over."""
-    return path.is_file() and _sealed((svg := path.read_bytes())[: -len(_sealed(b""))]) == svg
+    own.note({look.picture.name: look.picture.read_bytes()})
 
 
 def _print_records(table: Any, by: list[str], confidence: float) -> None:

@@ -22,6 +22,7 @@ CHOICES = {
     "spaces": ("king", "any"),
     "runs": ("part", "whole"),
     "scoring": ("standard", "windows", "vegas"),
+    "retry_goal": ("auto", "wins", "dollars", "score"),
 }
 # What other programs play, from their sources; for Windows, from ReactOS's clone of it.
 APPS = {
@@ -61,6 +62,7 @@ class Rules:
     runs: Literal["part", "whole"]
     scoring: Literal["standard", "windows", "vegas"]
     retries: int
+    retry_goal: Literal["auto", "wins", "dollars", "score"]
 
     def __init__(self, preset: str = "draw3", **settings: Any) -> None:
         if not isinstance(preset, str) or preset not in PRESETS:
@@ -113,6 +115,17 @@ class Rules:
     def goal(self) -> str:
         """What the game is played for: `dollars` under Vegas scoring, and otherwise `wins`."""
         return "dollars" if self.scoring == "vegas" else "wins"
+
+    @property
+    def best_attempt_by(self) -> str:
+        """The goal that picks the attempt which counts, for every player alike."""
+        return self.goal if self.retry_goal == "auto" else self.retry_goal
+
+    def played_for(self, goal: str) -> "Rules":
+        """Return the rules whose retries keep the best attempt for this goal."""
+        if not self.retries or goal in ("auto", self.best_attempt_by):
+            return self
+        return Rules.parse(self, retry_goal=goal)
 
     @property
     def label(self) -> str:
@@ -182,7 +195,7 @@ def _checked(given: dict[str, Any]) -> dict[str, Any]:
         "draw": draw,
         "passes": _checked_passes(given.get("passes")),
         "take_backs": switch("take_backs", given.get("take_backs", True)),
-        "sight": chosen.pop("sight"),
+        "sight": chosen["sight"],
         "decks": decks,
         "jokers": jokers,
         "recycle_penalty": whole_number("recycle_penalty", given["recycle_penalty"], 0, 10_000),
@@ -191,8 +204,9 @@ def _checked(given: dict[str, Any]) -> dict[str, Any]:
         "stake": real_number("stake", given.get("stake", _STAKE_A_DECK * decks), 0, 1_000_000),
         "card_price": real_number("card_price", given.get("card_price", 5), 0, 1_000_000),
         "move_cap": whole_number("move_cap", move_cap, 1, MAX_MOVE_CAP),
-        **chosen,
+        **{name: chosen[name] for name in ("spaces", "runs", "scoring")},
         "retries": whole_number("retries", given.get("retries", 0), 0, MAX_RETRIES),
+        "retry_goal": chosen["retry_goal"],
     }
 
 

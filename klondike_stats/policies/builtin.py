@@ -13,7 +13,6 @@ from klondike_stats.engine.moves import move_name
 from klondike_stats.engine.shuffle import Cards
 from klondike_stats.errors import PolicyError, unknown, warn
 from klondike_stats.game.dealing import shuffled
-from klondike_stats.game.goals import goal_of
 from klondike_stats.game.rules import Rules
 from klondike_stats.policies.classic import CLASSIC
 from klondike_stats.policies.expert.player import EXPERT
@@ -76,6 +75,12 @@ class CompiledPolicy(Policy):
             told.argument = self.argument and _with_setting(self.argument, f"goal={goal}")
         return told
 
+    def with_short_memory(self, cards: int) -> Policy | None:
+        if (memory := self.settings.get("memory")) is None:
+            return None
+        shorter = cards if memory is True else min(cards, memory)
+        return CompiledPolicy(self.name, self.settings | {"memory": shorter}, listed=self.listed)
+
     def warn_under(self, rules: Rules) -> None:
         if caution := self.base.caution(self.settings, rules):
             warn(f"{self.base.name} {caution}")
@@ -92,6 +97,8 @@ class CompiledPolicy(Policy):
         base = {"built_in": self.name, "version": version, "settings": settings}
         if self._is_fallible(rules):
             base["fallible_version"] = FALLIBLE_VERSION
+        if rules.retries and "goal" in settings:  # which need not be the goal of its attempts
+            base["best_attempt_by"] = rules.best_attempt_by
         told: dict[str, Any] = dict(self.base.depends_on(self.settings, rules))
         if (listed := self.rule_list(rules)).rules:
             told |= {"list": listed.digest(), "list_version": VERSION}
@@ -127,7 +134,7 @@ class CompiledPolicy(Policy):
         kernels, settings, scratch = player
         own = scratch
         if self._is_fallible(rules):
-            goal = goal_of(rules, self.settings.get("goal", "auto")).name
+            goal = rules.best_attempt_by
             habits = Habits.new(slips=self.settings["slips"], retries=rules.retries)
             habits.card_worth, habits.point_worth = goal == "dollars", goal == "score"
             kernels, settings = fallible(kernels), Pair.of(habits, settings)

@@ -146,8 +146,10 @@ class PythonPolicy(Policy):
         return PolicyError(f"Policy {self.label} {what} at {place} ({view.rules}).\n{detail}")
 
 
-def _worth(outcome: Any, rules: Rules) -> int:
-    return int(outcome["cards"] if rules.goal == "dollars" else outcome["end"] == WON)
+def _worth(outcome: Any, rules: Rules) -> tuple[bool, int]:
+    """Return what orders the attempts at a deal. A win ends the retries, and always counts."""
+    measures = {"wins": 0, "dollars": outcome["cards"], "score": outcome["score"]}
+    return outcome["end"] == WON, measures[rules.best_attempt_by]
 
 
 class LivePolicy(PythonPolicy):

@@ -1,6 +1,5 @@
 """The chart of one answer as files: the picture, its data, and its caption and alt text."""
 
-import re
 from pathlib import Path
 
 import polars as pl
@@ -12,11 +11,10 @@ from klondike_stats.charts.anytable import chart_of_answer
 from klondike_stats.charts.export import Captions, Picture, picture_of
 from klondike_stats.charts.style import Style
 from klondike_stats.errors import InputError, unknown
+from klondike_stats.ownfiles import OwnFiles
 from klondike_stats.reporting.csvfiles import sheet_to_csv
 from klondike_stats.textfiles import picture_format
 from klondike_stats.texts.language import Language
-
-_TEXTS = re.compile(rb".+: .+\n\n.+: .+\n")  # a caption and an alt text, in any language
 
 
 def check_chart(path: Path, measure: str | None) -> None:
@@ -25,13 +23,12 @@ def check_chart(path: Path, measure: str | None) -> None:
         raise unknown("measure", measure, MEASURES)
     if not path.parent.is_dir():
         raise InputError(f"There is no folder {path.parent} for the picture. Create it first.")
-    data, texts = path.with_suffix(".csv"), path.with_suffix(".txt")
-    if not (texts.is_file() and _TEXTS.fullmatch(texts.read_bytes())):
-        for other in (other for other in (data, texts) if other.exists()):
-            raise InputError(
-                f"{other} is not of an earlier chart, and this one's data and texts would "
-                "overwrite it. Move it, or name the picture otherwise."
-            )
+    names = [path.with_suffix(ending).name for ending in (".csv", ".txt")]
+    _beside(path).check(names, "name the picture otherwise")
+
+
+def _beside(picture: Path) -> OwnFiles:
+    return OwnFiles(picture.parent, "a chart's data and texts")
 
 
 def write_chart(
@@ -51,7 +48,7 @@ def write_chart(
     chart, format = chart_of_answer(measure), picture_format(path)
     drawn = picture_of(chart, table, say, style, [format], given)
     texts = say("page.texts", caption=drawn.caption, alt=drawn.alt)
-    replace_file(path.with_suffix(".txt"), texts.encode())
-    replace_file(path.with_suffix(".csv"), sheet_to_csv(drawn.data or []))
+    files = {".txt": texts.encode(), ".csv": sheet_to_csv(drawn.data or [])}
+    _beside(path).write({path.with_suffix(ending).name: data for ending, data in files.items()})
     replace_file(path, drawn.files[format])
     return drawn

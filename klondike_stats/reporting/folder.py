@@ -1,13 +1,15 @@
 """Writing a report's files, and no file that is not ours."""
 
-import json
-from collections.abc import Collection
-from pathlib import Path, PurePosixPath
+from collections.abc import Collection, Iterable
+from contextlib import suppress
+from pathlib import Path
 
 from klondike_stats.errors import InputError
+from klondike_stats.ownfiles import OwnFiles, numbered
 from klondike_stats.reporting.explorer.page import explorer_files
 from klondike_stats.reporting.idle import warn_of_idle_layout
 from klondike_stats.reporting.markdown import to_markdown
+from klondike_stats.reporting.migration import adopt_released_report
 from klondike_stats.reporting.page import compose
 from klondike_stats.reporting.summary import ABOUT, Summary
 from klondike_stats.reporting.terms import with_terms
@@ -15,7 +17,7 @@ from klondike_stats.reporting.webpage import to_html
 from klondike_stats.runs.files import locked, write_whole
 from klondike_stats.texts.language import Language
 
-_LEDGER, _FIRST_LEDGER = "tables/files.json", ".klondike-stats-files.json"
+_IN_EVERY_REPORT = ["index.html", "README.md", ABOUT]
 
 
 def write_report(
@@ -29,41 +31,36 @@ def write_report(
     files["README.md"] = to_markdown(items, summary.layout.look().credit).encode()
     files["index.html"] = to_html(items, say.code, summary.layout, page.lead).encode()
     with locked(folder):
-        check_free(folder, list(files))
-        earlier = _ours(folder)
-        _note_ours(folder, earlier | files.keys())  # first, so that a crash leaves no stranger
+        check_free(folder, files)
+        own = _report_in(folder)
+        own.note(files)
         for name, data in files.items():
             write_whole(folder, folder / name, data)
-        for name in earlier - files.keys():
-            (folder / name).unlink(missing_ok=True)
-        _note_ours(folder, set(files))
-        (folder / _FIRST_LEDGER).unlink(missing_ok=True)
+        own.keep_only(files)
     return folder / "index.html"
 
 
-def check_free(folder: Path, names: list[str] | None = None) -> None:
-    """Refuse a folder in which a report would overwrite someone else's file."""
+def check_free(folder: Path, names: Iterable[str] = ()) -> None:
+    """Refuse a folder in which a report would overwrite a file of the user's.
+
+    Before the work, the names are not known, so those of the folder's last report stand in.
+    """
     if folder.exists() and not folder.is_dir():
         raise InputError(f"{folder} is a file. Move it, or choose another folder with --report-to.")
-    ours = _ours(folder)
-    for name in names or ["index.html", "README.md", ABOUT]:
-        if name not in ours and (folder / name).exists():
-            raise InputError(
-                f"{folder / name} was not written by klondike-stats, and the report would "
-                "overwrite it. Move it, or choose another folder with --report-to."
-            )
+    own = _report_in(folder)
+    own.check(names or _IN_EVERY_REPORT + own.names(), "choose another folder with --report-to")
 
 
-def _ours(folder: Path) -> set[str]:
-    ledger = _LEDGER if (folder / _LEDGER).exists() else _FIRST_LEDGER
-    try:
-        names = [PurePosixPath(name) for name in json.loads((folder / ledger).read_bytes())]
-    except (OSError, ValueError, TypeError):
-        return set()
-    return {
-        str(name) for name in names if str(name.parent) in (".", "tables") and "\\" not in name.name
-    }
+def free_folder(usual: Path) -> Path:
+    """Return the first of `usual`, `usual-2` and so on that a report may be written to."""
+    for folder in map(usual.with_name, numbered(usual.name)):
+        with suppress(InputError):
+            check_free(folder)
+            break
+    return folder
 
 
-def _note_ours(folder: Path, names: set[str]) -> None:
-    write_whole(folder, folder / _LEDGER, json.dumps(sorted(names), indent=0).encode() + b"\n")
+def _report_in(folder: Path) -> OwnFiles:
+    own = OwnFiles(folder, "a report")
+    adopt_released_report(own)
+    return own

@@ -1,9 +1,13 @@
-"""Bringing the tables of released reports up to date. No stored figure is changed."""
+"""Bringing released reports up to date. No stored figure is changed."""
 
+import json
 import math
 import re
+import shutil
 from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
+from tempfile import mkdtemp
 
 import polars as pl
 
@@ -12,14 +16,40 @@ from klondike_stats.analysis.evidence import Evidence
 from klondike_stats.analysis.intervals import Estimate, Row, z_score
 from klondike_stats.analysis.paired import evidence_of, judged, verdict_of_bracket, worth_of
 from klondike_stats.analysis.tabulate import with_conclusions
-from klondike_stats.errors import InputError
+from klondike_stats.errors import InputError, warn
 from klondike_stats.game.goals import GOALS, goal_of
 from klondike_stats.game.rules import Rules
+from klondike_stats.ownfiles import OwnFiles
 from klondike_stats.policies.builtin import BUILT_INS
 from klondike_stats.policyfiles.resolve import read_settings
 from klondike_stats.runs.identity import SOLVER, Identity, Player
 
 Tables = dict[str, pl.DataFrame]
+
+
+def adopt_released_report(own: OwnFiles) -> None:
+    """Enter in the ledger the files of a report that only listed their names.
+
+    Nothing tells whether those were edited, so a copy of them is kept.
+    """
+    folder = own.folder
+    for listing in (folder / "tables/files.json", folder / ".klondike-stats-files.json"):
+        try:
+            listed = set(json.loads(listing.read_bytes()))
+        except (OSError, ValueError, TypeError):
+            continue
+        present = [path for path in (*folder.glob("*"), *folder.glob("tables/*")) if path.is_file()]
+        names = listed & {path.relative_to(folder).as_posix() for path in present}
+        copy = Path(mkdtemp(prefix="before-upgrade-", dir=folder))
+        (copy / "tables").mkdir()
+        for name in names:
+            shutil.copy2(folder / name, copy / name)
+        own.note({name: (copy / name).read_bytes() for name in names})
+        listing.unlink()
+        warn(
+            f"An earlier version wrote the report in {folder}, so nothing tells whether you edited "
+            f"it. A copy is kept in {copy}; delete that if you do not need it."
+        )
 
 
 def identified_by_names(tables: Tables) -> tuple[Tables, dict[str, Identity]]:

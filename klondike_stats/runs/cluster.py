@@ -23,6 +23,8 @@ from klondike_stats.version import __version__, engine_fingerprint
 _SECONDS_TO_CONNECT = 5
 _SECONDS_WITHOUT_WORKERS = 10
 _RESUME = "Finished chunks are kept; run the same command again to resume."
+# Without these, Dask listens on every interface.
+_PRIVATELY = "--host 127.0.0.1 --dashboard-address 127.0.0.1:0"
 # Sent as text, with the task as bytes: a scheduler needs neither our package nor our Python.
 _WORK = "__import__('klondike_stats.runs.cluster', fromlist=['work']).work(versions, task)"
 
@@ -58,8 +60,8 @@ def connect(address: str) -> Iterator["ClusterWorkers"]:
         (client,) = in_background(attempt(), check_deadline)
     except (OSError, ValueError) as error:
         raise InputError(
-            f"No Dask scheduler answers at {address}. Start one with `dask scheduler`, and give "
-            "its address as tcp://HOST:PORT."
+            f"No Dask scheduler answers at {address}. Start one with "
+            f"`dask scheduler {_PRIVATELY}`, and give its address as tcp://HOST:PORT."
         ) from error
     try:
         yield ClusterWorkers(client, address)
@@ -138,7 +140,7 @@ class ClusterWorkers:
         elif time.monotonic() - self._workers_seen_at > _SECONDS_WITHOUT_WORKERS:
             raise KlondikeError(
                 f"The scheduler at {self._address} has no workers. Start some with "
-                f"`dask worker {self._address}`. {_RESUME}"
+                f"`dask worker {self._address} {_PRIVATELY}`. {_RESUME}"
             )
         return int(sum(threads.values()))
 

@@ -16,6 +16,7 @@ from klondike_stats.runs.job import Job, Stop
 from klondike_stats.runs.schema import GAMES
 from klondike_stats.runs.watch import Watch
 from klondike_stats.shell import quote
+from klondike_stats.textfiles import portable
 
 _LARGEST_BATCH = 16_384  # its deals stay in the processor's cache between shuffle and play
 
@@ -57,15 +58,17 @@ class GamesJob(Job):
         call = f"{self.rules.label!r}, {name}, deal={deal}, seed={self.seed}"
         return f"{what}. To see it, call: ks.replay({call}, policy_seed={self.policy_seed})"
 
-    def flags_with(self, *others: "GamesJob") -> str:
-        """The flags that name this job and these others, which have the same seed."""
+    def flags_with(self, *others: "GamesJob", published: bool = False) -> str:
+        """Return the flags that name this job and these others, which have the same seed."""
         jobs = (self, *others)
-        flags = [("rules", job.rules.label) for job in jobs]
-        flags += [("policy", job.policy.argument) for job in jobs]
+        flags = [("rules", quote(job.rules.label)) for job in jobs]
+        flags += [
+            ("policy", (portable if published else quote)(job.policy.argument)) for job in jobs
+        ]
         flags += [("seed", str(self.seed))] * bool(self.seed)
         if any(job.policy_seed for job in jobs):
             flags += [("policy-seed", str(job.policy_seed)) for job in jobs]
-        return " ".join(f"--{name} {quote(value)}" for name, value in dict.fromkeys(flags))
+        return " ".join(f"--{name} {value}" for name, value in dict.fromkeys(flags))
 
     def warm_up(self) -> None:
         self.policy.warm_up(self.rules)

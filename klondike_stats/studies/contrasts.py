@@ -83,7 +83,8 @@ def changed(job: GamesJob, side: object, goal: str, folder: Path) -> GamesJob:
     if len(players) > 1:
         raise InputError(f"{players[0].label} is one of a range. Give each parameter one value.")
     rules = Rules.parse(job.rules, **changes)
-    return GamesJob(rules, players[0].for_goal(shared_goal([rules], goal).name, rules), job.seed, 0)
+    player = players[0].for_goal(shared_goal([rules], goal).name, rules)
+    return GamesJob(rules.played_for(goal), player, job.seed, 0)
 
 
 def _followed(block: dict[str, Any], jobs: list[GamesJob]) -> set[tuple[str, Rules]]:

@@ -22,7 +22,7 @@ from babel.numbers import format_decimal
 
 from klondike_stats.analysis.intervals import Estimate
 from klondike_stats.errors import InputError, is_one_line, unknown, warn
-from klondike_stats.game.rules import Rules, flag
+from klondike_stats.game.rules import CHOICES, Rules, flag
 from klondike_stats.textfiles import portable, read_toml
 
 Wording = str | Mapping[str, str]  # one text, or one for each language
@@ -178,7 +178,9 @@ class Language(Formatter):
         if "scoring" in changed:
             parts.append(self("rules.vegas_scoring" if rules.goal == "dollars" else "word.scoring"))
         parts += [self("rules.retries", count=rules.retries)] * bool(rules.retries)
-        said = ("draw", "passes", "take_backs", "sight", "spaces", "runs", "scoring", "retries")
+        if "retry_goal" in changed:
+            parts.append(self(f"rules.best_by_{rules.retry_goal}"))
+        said = ("draw", "passes", "take_backs", "retries", *CHOICES)
         rest = " ".join(flag(*each) for each in changed.items() if each[0] not in said)
         return ", ".join(filter(None, [*parts, rest]))
 

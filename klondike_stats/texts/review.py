@@ -32,7 +32,9 @@ def cost_in_words(cost: Estimate, goal: str, say: Language) -> str:
 def way_in_words(row: Row, say: Language) -> str:
     """How the games of a row of `record` were played."""
     undo = say("rules.retries", count=row["retries"]) if row["retries"] else say("way.no_undo")
-    parts = [say("way.winnable" if row["winnable_only"] else "way.any_deal"), undo]
-    parts += [f"{name} = {row[name]}" for name in FACTS if name in row]
-    where = row.get("where") or WINNABLE
-    return ", ".join(parts if where == WINNABLE else [*parts, where])
+    kinds = [f"{name} = {row[name]}" for name in FACTS if name in row]
+    if row.get("where") not in (None, "", WINNABLE):
+        kinds.append(row["where"])
+    if row["winnable_only"]:
+        return ", ".join([say("way.winnable"), undo, *kinds])
+    return ", ".join([*(kinds or [say("way.any_deal")]), undo])

@@ -17,6 +17,8 @@ from tests.helpers import DATA
 FIRST, SECOND = RELEASES = [
     json.loads((DATA / f"interface_{name}.json").read_text("utf-8")) for name in ("1", "564dabe")
 ]
+# These must tell a value that was given from their default. The changelog has the upgrade steps.
+NOW_NONE = {("record", "rules"), ("tune", "out")}
 FUNCTIONS = {"export": "winnable_deals", "policies": "list_policies", "rules": "list_rules"}
 
 
@@ -33,6 +35,8 @@ def test_arguments_keep_their_names_places_and_defaults(name, released):
     ]
     for place, argument in enumerate(released):
         found = described[place:][:1] if "POSITIONAL" in argument[1] else described
+        if (name, argument[0]) in NOW_NONE:
+            argument = [*argument[:2], "None"]
         # One that was required may have got a default.
         assert argument in found or (argument[2] is None and argument[:2] == found[0][:2])
     added = [each for each in described if each not in released]

@@ -129,7 +129,7 @@ def test_only_deals_that_matter_are_solved_and_only_once(cli, solved):
     assert cli(f"simulate --scoring vegas --sight top --winnable-only {flags}").rows
     assert sorted(solved) == lost["deal"].to_list()
     solved.clear()
-    assert cli(f"simulate --winnable-only {flags} --budget {BUDGET + 1}").rows
+    assert cli(f"simulate --winnable-only {flags.replace(str(BUDGET), str(BUDGET + 1))}").rows
     assert 0 < len(solved) <= row["undecided"]
     assert ks.load(table="solved").collect().is_empty()  # picked deals are no sample
 
@@ -206,7 +206,7 @@ def test_a_picture_comes_with_its_data_and_texts_and_spares_other_files(cli):
     assert "by the number of cards drawn and passes allowed. Deals where aces_up == 0" in texts
     assert f"Cards a draw 1, Passes allowed 2: {rows[1]['win_rate']:.0%}" in texts
     Path("mine.csv").write_text("mine")
-    assert "mine.csv is not of an earlier chart" in cli(command, "mine.svg").err
+    assert "mine.csv was not written by" in cli(command, "mine.svg").err
     assert Path("mine.csv").read_text(encoding="utf-8") == "mine"
 
 
@@ -261,3 +261,15 @@ def test_the_deals_needed_are_counted_as_the_flag_counts_them():
     assert part["verdict"] == "open"
     more = ks.compare("draw3", sides, part["deals_needed"], where="aces_up == 1", out=None)
     assert more["verdict"].item() == "better"
+
+
+@pytest.mark.parametrize(
+    ("winnable", "words"), [(False, "a larger --budget can decide"), (True, "--budget would help")]
+)
+def test_a_verdict_that_undecided_deals_block_asks_for_a_larger_budget(cli, winnable, words):
+    command = "compare --policy classic --policy cheatsheet --deals 300 --budget 1 --no-plot"
+    command += " --where winnable" if winnable else " --where 'not winnable'"
+    (pair,) = cli(command, "--json").rows
+    said = " ".join(cli(command).out.split())
+    assert (pair["verdict"], pair["undecided"] > 0, words in said) == ("open", True, True)
+    assert ("would settle it" in said, "only more deals" in said) == (winnable, False)

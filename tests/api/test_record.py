@@ -39,6 +39,7 @@ def test_each_way_that_was_not_ruled_out_is_given(cli):
         ("--rules 'draw3 --retries 0' --winnable-only", [(0, True)]),
         ("--retries 1,3 --any-deal", [(1, False), (3, False)]),
         ("--retries 0 --where 'winnable and aces_up == 0'", [(0, False)]),
+        ("--retries 0 --where winnable", [(0, True)]),
         ("--retries 0 --by winnable", [(0, False)] * 2),
     ],
 )
@@ -55,8 +56,30 @@ def test_a_record_above_perfect_play_tells_of_picked_deals(cli):
 
 def test_a_log_says_how_each_game_was_played(cli):
     Path("log.csv").write_text("Result;Undo;Winnable\nwon;yes;yes\nlost;no;no\nlost;Yes;1", "utf-8")
-    rows = cli(f"record --file log.csv {QUICK} --json").rows
+    command = f"record --file log.csv --rules draw3 {QUICK} --json"
+    rows = cli(command).rows
     assert (ways(rows), [row["games"] for row in rows]) == ([(10, True), (0, False)], [2, 1])
-    assert "as one kind" in cli("record --file log.csv --retries 3 --any-deal").err
+    assert "as one kind" in cli(f"{command} --retries 3 --any-deal").err
     Path("log.csv").write_text("Result,Retries\nwon,3\nlost,3", "utf-8")
-    assert ways(cli(f"record --file log.csv {QUICK} --json").rows) == [(3, False), (3, True)]
+    assert ways(cli(command).rows) == [(3, False), (3, True)]
+
+
+@pytest.mark.parametrize(
+    ("flags", "heading"),
+    [
+        ("--where winnable", "winnable deals, no undo:"),
+        ("--where 'winnable and aces_up == 0'", "winnable and aces_up == 0, no undo:"),
+        ("--by winnable", "winnable = True, no undo:"),
+    ],
+)
+def test_picked_deals_are_not_headed_any_deal(cli, flags, heading):
+    said = cli(f"record 9 50 {QUICK} --retries 0 {flags}").out
+    assert (heading in said, "any deal" in said) == (True, False)
+
+
+def test_the_budget_has_an_effect_and_no_warning(cli):
+    endings = [
+        cli(f"record 9 50 --policy classic --deals 50 --json --budget {n}") for n in (9, 9999)
+    ]
+    assert endings[0].rows[1]["undecided"] > endings[1].rows[1]["undecided"]
+    assert not any("no effect" in ending.err for ending in endings)

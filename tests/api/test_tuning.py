@@ -1,6 +1,7 @@
 """`tune`."""
 
 import re
+import tomllib
 from pathlib import Path
 
 import pytest
@@ -29,7 +30,7 @@ def test_tuning_does_not_depend_on_the_jobs(goal):
 def test_tuning_keeps_off_seed_0_and_other_peoples_files(cli):
     Path("mine.toml").write_text("precious")
     assert "Seed 0 is kept" in cli("tune --seed 0").err
-    assert "was not written by `tune`" in cli("tune --out mine.toml").err
+    assert "mine.toml was not written by" in cli("tune --out mine.toml").err
     assert Path("mine.toml").read_text("utf-8") == "precious"
 
 
@@ -45,3 +46,19 @@ def test_before_is_the_player_that_the_fit_started_from(cli, start):
     assert re.match(rf"In wins: {before:.0%} \(.*\) before and {after:.0%} ", said)
     assert said.endswith(f"--policy more.toml --policy {start}\n")
     assert (after > 0.5) == (start == "expert")
+
+
+def test_a_list_is_tuned_with_its_slips_and_the_changes_are_printed(cli):
+    said = cli("tune --policy cheatsheet:slips=0.3,without=2 --deals 2000").out
+    text = Path("tuned.toml").read_text("utf-8")
+    assert tomllib.loads(text).keys() == {"slips", "rule"}
+    before, after = map(float, re.findall(r"([\d.]+)% \(", said))
+    assert after < before + 5
+    changes = re.findall(r"(?m)^# (.*)", text)[2:]
+    assert changes
+    assert said.splitlines()[1 : 1 + len(changes)] == changes
+
+
+def test_a_list_that_gains_nothing_is_written_as_it_is():
+    path = ks.tune(policy=[{"play": "to_foundation"}], deals=1)
+    assert ks.replay(policy=path).height == 1

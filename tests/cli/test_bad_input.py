@@ -3,9 +3,11 @@
 import re
 from pathlib import Path
 
+import polars as pl
 import pytest
 
 import klondike_stats as ks
+from klondike_stats.limits import MAX_DEALS
 
 
 @pytest.mark.parametrize(
@@ -16,7 +18,17 @@ import klondike_stats as ks
         ("simulate --deals 0", "deals cannot be 0"),
         ("simulate --deals -5", "deals cannot be -5"),
         ("simulate --deals many", "--deals"),
-        ("simulate --deals 10000000001", "to 10,000,000,000"),
+        ("simulate --deals 4000000001", "to 4,000,000,000"),
+        ("simulate --deals 5 --deals 6", "--deals is given twice"),
+        ("simulate --where 'aces_up == 0' --where 'kings_up == 0'", "join conditions with `and`"),
+        ("odds --line draw --line draw", "--line is given twice"),
+        ("odds --draw 1 --draw 3", "one value for each flag"),
+        ("simulate --stake 1,500", "may be one number or several"),
+        ("simulate --rules 'vegas3 --card-price 1,000.50'", "may be one number or several"),
+        ("simulate --move-cap 2,500", "may be one number or several"),
+        ("deal --game windows:12345", "never under 50"),
+        (f"deal --game windows:{'9' * 49}", "solitaire.log"),
+        ("record 1 2 --any-deal --where winnable", "not both"),
         ("simulate --draw 0", "from 1 to 24"),
         ("simulate --jobs 0", "from 1 to 1,024"),
         ("simulate --seed -1", "seed cannot be -1"),
@@ -60,6 +72,7 @@ def test_bad_input_gets_one_clear_line(cli, command, words):
         ("simulate --deals 5 --rules vegas3 --free-recycles 2", "--recycle-penalty 5"),
         ("simulate --deals 5 --rules draw1 --no-take-backs", "--score-floor"),
         ("simulate --deals 5", "--policy-seed 3"),
+        ("simulate --deals 5", "--retry-goal dollars"),
         ("replay --line draw", "--policy-seed 3"),
         ("deal", "--draw 2"),
         ("deal --pysol-game 5", "--seed 3"),
@@ -85,3 +98,20 @@ def test_a_flag_without_effect_gets_a_warning(cli, command, idle):
     ending = cli(f"{command} {idle}")
     assert ending.code == 0
     assert re.search(f"^Warning: {idle.split()[0]} .*has no effect: ", ending.err, re.MULTILINE)
+
+
+@pytest.mark.parametrize(
+    ("flags", "setting", "values"),
+    [
+        ("--draw 1 --draw 3", "draw", [1, 3]),
+        ("--retries 0,1 --retries 3", "retries", [0, 1, 3]),
+        ("--retries 10,100", "retries", [10, 100]),
+        ("--stake 52 --stake 104", "stake", [52, 104]),
+    ],
+)
+def test_every_value_of_a_rule_flag_is_played(cli, flags, setting, values):
+    assert [row[setting] for row in cli(f"simulate --deals 2 --json {flags}").rows] == values
+
+
+def test_polars_can_count_the_most_deals():
+    assert pl.select(pl.get_index_type().max()).item() >= MAX_DEALS

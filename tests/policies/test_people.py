@@ -213,3 +213,34 @@ def test_retries_are_stored_summarized_and_shown(cli):
     assert "from 0 to 1" in cli("simulate --policy classic:slips=10").err
     Path("plain.toml").write_text("[[rule]]\nplay = 'to_foundation'")
     assert cli("simulate --policy plain.toml:slips=0.5 --deals 9").code == 0
+
+
+def puts_cards_up_by_chance(view, moves):
+    up = [move for move in moves if move.to_foundation or move.turns_card or move.from_waste]
+    return view.rng.choice(up) if up else moves[-1] if not moves[-1].card else None
+
+
+@pytest.mark.parametrize("policy", ["classic", "cheatsheet", puts_cards_up_by_chance])
+def test_the_goal_of_a_comparison_picks_every_players_attempt(policy):
+    def board(rules, **goal):
+        table = ks.compare(rules, [policy, "expert"], 60, leaderboard=True, jobs=1, **goal)
+        return table.select("wins", "vegas_ev").rows()
+
+    for_wins = board("draw3 --passes 3 --retries 5")
+    assert board("draw3 --passes 3 --retries 5", goal="dollars") == board("vegas3 --retries 5")
+    assert board("vegas3 --retries 5", goal="wins") == for_wins != board("vegas3 --retries 5")
+
+
+@pytest.mark.parametrize("policy", ["classic", "expert:goal=wins", puts_cards_up_by_chance])
+@pytest.mark.parametrize(("goal", "column"), [("dollars", "cards"), ("score", "score")])
+def test_the_attempt_that_counts_is_the_best_for_the_games_goal(policy, goal, column):
+    rules = f"draw3 --passes 3 --retries 4 --retry-goal {goal}"
+    for game in ks.replay(rules, policy, 8).filter(won=False).rows(named=True):
+        ends = [ks.replay(rules, deal=game["deal"], line=each) for each in game["attempts"]]
+        assert game[column] == max(end[column].item() for end in ends)
+
+
+def test_a_players_own_goal_does_not_pick_its_attempt():
+    once, retried = (ks.replay(f"draw3 --retries {n}", "expert:goal=dollars", 30) for n in (0, 3))
+    lost = ~retried["won"]
+    assert retried.filter(lost)["line"].equals(once.filter(lost)["line"])

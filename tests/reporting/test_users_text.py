@@ -13,6 +13,7 @@ import klondike_stats as ks
 from klondike_stats.reporting.blocks import Heading, Paragraph
 from klondike_stats.reporting.layout import Layout
 from klondike_stats.reporting.webpage import to_html
+from tests.helpers import snapshot
 
 
 class Page(HTMLParser):
@@ -75,3 +76,24 @@ def test_a_deals_id_cannot_steer_the_terminal(cli, command):
     said = cli(command, "--file", "deal.json").out
     assert r"\x1b[2J\x9b\r" in said
     assert not {"\x1b", "\x9b", "\r"} & set(said)
+
+
+@pytest.mark.usefixtures("svg_only")
+@pytest.mark.parametrize("working_in", [".", "elsewhere"])
+def test_no_published_file_names_a_folder_of_this_machine(cli, tmp_path, monkeypatch, working_in):
+    private = tmp_path / "private"
+    for folder in (private, private / working_in):
+        folder.mkdir(exist_ok=True)
+    monkeypatch.chdir(private / working_in)
+    (private / "mine.toml").write_text("[[rule]]\nplay = 'to_foundation or turns_card'")
+    (private / "mine.py").write_text("def play(view, moves):\n    return None")
+    (private / "study.toml").write_text("rules = 'draw3'\npolicies = 'mine.toml'\ncharts = []")
+    sides = "--policy", private / "mine.toml", "--policy", f"{private}/mine.py:play"
+    said = cli("compare --rules draw1 --deals 30 --jobs 1 --picture a.svg --policy classic", *sides)
+    assert cli(re.search("part: klondike-stats (.*)", said.out)[1]).code == 0
+    assert cli("tune --deals 5 --policy", private / "mine.toml").code == 0
+    assert cli("study --deals 5", private / "study.toml").code == 0
+    published = snapshot(".")
+    del published["klondike-results/manifest.json"]  # whose commands must run on this machine
+    assert [name for name, data in published.items() if b"private" in data] == []
+    assert b"--policy mine.toml" in published["klondike-results/comparison/README.md"]

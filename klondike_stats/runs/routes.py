@@ -103,10 +103,8 @@ class Guide:
     def _pick(self, position: Position) -> Move | None:
         """Return the player's move, unless from a screen alone that would forgo a gain for ever."""
         move = self._kept_to(position)
-        if self._screen_only and _is_last_chance(position) and not (move and move.card):
-            return next(
-                (each for each in position.moves if each.from_waste or each.turns_card), move
-            )
+        if self._must_move_a_card(position, move):
+            return next(each for each in position.moves if each.from_waste or each.turns_card)
         return move
 
     def _kept_to(self, position: Position) -> Move | None:
@@ -141,10 +139,16 @@ class Guide:
         return self._thoughts[key]
 
     def _first_thought(self, position: Position) -> Move | None:
-        line = []
-        if self._screen_only and _is_last_chance(position):
-            line = self._line(position, 1, _IDLE_PASSES)
-        line = line or self._line(position, 1)
+        move = self._first_move(position)
+        if self._must_move_a_card(position, move):
+            return self._first_move(position, _IDLE_PASSES) or move
+        return move
+
+    def _must_move_a_card(self, position: Position, move: Move | None) -> bool:
+        return self._screen_only and not (move and move.card) and _is_last_chance(position)
+
+    def _first_move(self, position: Position, idle_passes: int = 0) -> Move | None:
+        line = self._line(position, 1, idle_passes)
         return next((move for move in position.moves if [move.code] == line), None)
 
     def _remembered(self, position: Position) -> Route:
@@ -193,14 +197,17 @@ def is_screen_only(position: Position) -> bool:
 
 
 def _is_last_chance(position: Position) -> bool:
-    """Return whether putting off a card move could bring this very screen round again.
+    """Return whether a gain that is put off here could be put off in every pass.
 
-    A waste that does not end with a whole draw shows that a card has left it in this pass. The next
-    pass will be another one.
+    Before the stock is empty, the next pass is sure to differ if a card can still be turned up, or
+    if the waste does not end with a whole draw: then a card has left it in this pass.
     """
     view = position.view
     waste_plays = any(move.from_waste for move in position.moves)
-    return not view.stock or (waste_plays and len(view.waste) % position.rules.draw == 0)
+    can_turn = any(move.turns_card for move in position.moves)
+    if not view.stock:
+        return waste_plays or can_turn
+    return waste_plays and not can_turn and len(view.waste) % position.rules.draw == 0
 
 
 def afresh(position: Position) -> State:

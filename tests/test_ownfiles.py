@@ -141,6 +141,15 @@ def test_a_tuned_file_is_replaced_only_by_the_same_tuning(cli, change):
     assert Path("tuned.toml").read_bytes() == kept
 
 
+def test_lists_of_one_name_in_two_folders_are_tuned_into_two_files():
+    Path("other").mkdir()
+    written = []
+    for path in (Path("mine.toml"), Path("other/mine.toml")):
+        path.write_text(LIST)
+        written.append(ks.tune(policy=path, deals=200, progress=False).name)
+    assert written == ["tuned.toml", "tuned-2.toml"]
+
+
 def test_a_fit_that_is_stopped_in_its_last_games_is_not_lost(monkeypatch):
     def stopped(*arguments):
         raise KeyboardInterrupt

@@ -104,7 +104,8 @@ def tune(
     goal = goal if varied else aim.name
     fitting = f" --vary {','.join(varied)}" if varied else ""
     fitting += "" if memory else " --no-memory"
-    purpose = _one_line(f"tuning {player.label} under {rules} --goal {goal}{fitting}")
+    named = portable(player.argument or player.label)
+    purpose = _one_line(f"tuning {named} under {rules} --goal {goal}{fitting}")
     own = OwnFiles(Path(out or ".").parent, purpose)
     path, partial = _destination(own, out), None
     flags = f"--rules {rules} --goal {goal} --deals {deals} --seed {seed}{fitting}"
@@ -125,7 +126,7 @@ def tune(
         raise InputError("--vary, --start and --no-memory are for `expert`. Leave them out.")
     else:
         text = _improved(player, rules, goal, deals, seed, jobs, progress)
-        flags += f" --policy {portable(player.argument or player.label)}"
+        flags += f" --policy {named}"
     sides, fresh = [player, resolve_policy(tomllib.loads(text))], seed % MAX_SEED + 1
     before, after, sample = _figures(sides, rules, aim, deals, fresh, jobs)
     both = f"{before} before and {after} after"

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 from klondike_stats.dealfiles.logcounts import Count, check_one_reading, counts_of, summed
 from klondike_stats.dealfiles.logwords import ANSWERS, LISTED, word
 from klondike_stats.dealfiles.pysol_log import last_export
-from klondike_stats.dealfiles.sheet import Row, read_sheet
+from klondike_stats.dealfiles.sheet import Row, column_flag, read_sheet
 from klondike_stats.dealfiles.spelling import at, count_in
 from klondike_stats.errors import InputError, shorten, warn
 from klondike_stats.game.rules import Rules
@@ -73,11 +73,8 @@ def _counts_by_way(
     counts, kinds = counts_of(header, rows), defaultdict(list)
     for line in filter(lambda line: counts[line][1], counts):
         kinds[*(rows[line][each] for each in _OF_THE_WAY if each in header)].append(line)
-    # PySolFC's statistics, retyped: there alone, plain `Klondike` is draw 1.
-    is_retyped = [*header] == ["game", "games", "wins", "losses"] and (
-        "Klondike (Draw 3)",
-    ) in kinds
-    pysols = LISTED["pysol"] if export or is_retyped else {}
+    # Among PySolFC's names, even retyped ones, plain `Klondike` is draw 1.
+    pysols = LISTED["pysol"] if export or ("Klondike (Draw 3)",) in kinds else {}
     ways, left_out = defaultdict[Way, list[Count]](list), []
     for lines in kinds.values():
         name, own = rows[lines[0]].get("game", ""), [counts[line] for line in lines]
@@ -86,7 +83,7 @@ def _counts_by_way(
             continue
         check_one_reading(header, own, columns)
         with at(f"line {lines[0]}"):
-            said = pysols.get(name) or _settings_in(rows[lines[0]])
+            said = pysols.get(name) or _settings_in(rows[lines[0]], header)
             ways[_way(dict(said), preset, flags)] += own
     if ways and not pysols:
         check_one_reading(header, [*counts.values()], columns)
@@ -95,7 +92,7 @@ def _counts_by_way(
     return ways
 
 
-def _settings_in(row: Row) -> dict[str, Any]:
+def _settings_in(row: Row, header: Row) -> dict[str, Any]:
     """Return what a row says of how its games were played. Every word must be a listed one."""
     said: dict[str, Any] = {}
     for meaning in row.keys() & _OF_THE_WAY:
@@ -103,8 +100,8 @@ def _settings_in(row: Row) -> dict[str, Any]:
             if settings is None or said | settings != settings | said:
                 raise InputError(
                     f"{shorten(row[meaning])} does not tell of `{meaning}` in words that we know, "
-                    "or goes against another cell. Correct it, or make its column a note with "
-                    '--column "HEADING=notes".'
+                    "or goes against another cell. Correct it, or delete the row. If the whole "
+                    f"column is just notes, add {column_flag(header[meaning], 'notes')}."
                 )
             said |= settings
     return said

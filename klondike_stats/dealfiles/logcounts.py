@@ -30,7 +30,7 @@ def counts_of(header: Row, rows: dict[int, Row]) -> dict[int, Count]:
     for line in rows.keys() - counts.keys():
         for meaning in _COUNTED & header.keys():
             if count_in(rows[line][meaning]) not in (None, wins, games - wins, games):
-                raise InputError(f"line {line}: this total is not that of all the rows. Delete it.")
+                raise InputError(f"line {line}: this is not the total of all the rows. Delete it.")
     return counts
 
 
@@ -40,14 +40,15 @@ def summed(counts: Collection[Count]) -> Count:
 
 def _count(row: Row, header: Row) -> Count:
     if (mark := row.get("ticks")) is not None:
-        if mark in LISTED["dashes"] or False in results_in(mark):
-            raise InputError(f"{shorten(mark)} would count as a tick. Leave a loss empty.")
+        if mark in LISTED["dashes"] or False in results_in(mark) or count_in(mark) not in (None, 1):
+            raise InputError(f"{shorten(mark)} would count as a tick. Leave all but wins empty.")
         return bool(mark), 1
     if "result" in row:
         if not (results := results_in(row["result"])):
             raise InputError(
-                f"{shorten(row['result'])} is no result. Write win or loss, under a header. If a "
-                f"loss is left empty, add {column_flag(header['result'], 'ticks')}."
+                f"{shorten(row['result'])} is no result. Write win or loss, under a header. Only "
+                "if every loss is an empty cell and every mark a win, add "
+                f"{column_flag(header['result'], 'ticks')}."
             )
         times = _number(row, "games", 1)
         return times * sum(results), times * len(results)
@@ -84,15 +85,15 @@ def _doubt(header: Row, counts: list[Count]) -> str | None:
         flag = column_flag(header["games"], "notes")
         repeats = len(set(map(bool, wins))) < len(wins)
         return f"the games may be numbered, not counted. If so, add {flag}" if repeats else None
-    if set(wins) == {0, 1} and "losses" not in header:
-        return "1 and 0 may stand for won and lost. If so, head that column `result`"
-    if not counts[2:]:
+    if len(counts) < 3:
         return None
     newest_first = games[0] > games[-1]
-    in_order = all(each == sorted(each, reverse=newest_first) for each in (wins, games))
-    if in_order and games[0] != games[-1]:
-        return "the rows may be running totals. If so, keep only the largest"
+    if games[0] != games[-1] and games == sorted(games, reverse=newest_first):
+        if wins == sorted(wins, reverse=newest_first):
+            return "the rows may be running totals. If so, keep only the largest"
+        if max(wins) == 1:
+            return "1 and 0 may stand for won and lost. If so, head that column `result`"
     so_far = [*zip(accumulate(wins), accumulate(games), strict=True)]
     if any(map(eq, counts[2:], so_far[1:])) or counts[0] == summed(counts[1:]):
-        return "one row is the sum of others. If it is a total, label it `Total`"
+        return "one row is the sum of others. If it is a total or a subtotal, delete it"
     return None

@@ -11,7 +11,7 @@ LISTED = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
 def word(cell: str) -> str:
     """Return a cell without case, spaces or punctuation. A number loses only zero decimals."""
     cell = unicodedata.normalize("NFKC", cell).casefold()
-    return re.sub(r"(?<=\d)[.,]00?$|(?![-−.,]\d)[^\w✓✔✅✗✘❌%#]|_", "", cell) or cell
+    return re.sub(r"(?<=\d)[.,]00?$|(?![-−.,]\d)[^\w✓✔✅✗✘❌%#$€£₴]|_", "", cell) or cell
 
 
 def _by_word(table: str) -> dict[str, str]:

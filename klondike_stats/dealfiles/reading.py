@@ -27,6 +27,7 @@ _CAPTIONS = re.compile(
     r"number|no\.|score|klondike|solitaire|player|version)\b|\d[-./:]\d"
 )
 _CARD_WORD = re.compile(r"[atjqk]|(ace|jack|queen|king|club|diamond|heart|spade)s?")
+_GIVES_A_SCORE = re.compile(r"\b(score|points)\W{0,9}\d")
 _NOTE = re.compile(r"(note|comment|title)s?\s*:")
 _NAMES_A_DRAW = re.compile(r"\b(?:draw|turn|flip)[-\s]*(\d\b|one|three)|\b(\d|one|three)[-\s]card")
 _NAMES_A_RULE = re.compile(r"\b(pass(es)?|re-?(cycle|deal)s?|take.?backs?)\b|(?<![-\w])--[a-z]{3}")
@@ -100,6 +101,11 @@ class Reading:
             raise InputError(
                 f"{shorten(line, 30)} is not understood, and may be a pile or a rule. Correct its "
                 "label, or start it with # if it is a note."
+            )
+        if not _NOTE.match(text) and _GIVES_A_SCORE.search(text):
+            raise InputError(
+                f"{shorten(line, 30)} seems to give the score. Give that a line of its own, as in "
+                "`Score: 125`, or start this line with #."
             )
         if self._contradicted_by(text):
             raise InputError(

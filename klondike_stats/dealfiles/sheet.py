@@ -14,8 +14,8 @@ Row = dict[str, str]  # cells by meaning; and under `label`, the first that is n
 _MOST_TITLES, _MOST_COLUMNS = 50, 200
 _ONLY_HEADINGS = MEANINGS.keys() - {*RESULTS, "solitaire"}  # which no cell of a game holds
 _SEPARATORS = ",;\t|"
-# Empty rows, comments, and the rules and fences of a Markdown table.
-_BLANK = re.compile(r'[-=_\s"+:,;|]*|"?(# |//).*|```\w*')
+# Empty rows, comments, and the rules and fences of a Markdown table. `# 1,won` is a numbered game.
+_BLANK = re.compile(r'[-=_\s"+:,;|]*|"?(# (?!\d+"? *[,;\t|])|//).*|```\w*')
 
 
 def read_sheet(text: str, columns: Mapping[str, str]) -> tuple[Row, dict[int, Row]]:
@@ -37,12 +37,13 @@ def read_sheet(text: str, columns: Mapping[str, str]) -> tuple[Row, dict[int, Ro
     meanings = [known.get(word(each), "") if each else "notes" for each in headings]
     if unclear := [
         column_flag(heading, "notes")
-        for heading, meaning in zip(headings, meanings, strict=True)
-        if not meaning or (meaning != "notes" and meanings.count(meaning) > 1)
+        for at, (heading, meaning) in enumerate(zip(headings, meanings, strict=True))
+        if not meaning or (meaning != "notes" and meaning in meanings[:at])
     ]:
         raise InputError(
-            "these columns have unknown headings, or share a meaning. Unless one is just notes, "
-            f"write what it holds ({', '.join(LISTED['headings'])}), and add: {' '.join(unclear)}"
+            "these columns have unknown headings, or share a meaning with an earlier one. Several "
+            "results of a row belong in one cell. Unless a column is just notes, write what it "
+            f"holds ({', '.join(LISTED['headings'])}), and add: {' '.join(unclear)}"
         )
     return dict(zip(meanings, headings, strict=True)), {
         at: dict(zip_longest(meanings, cells, fillvalue=""), label=next(filter(None, cells)))

@@ -213,13 +213,14 @@ def _tops(line: Line) -> Line:
 
 
 def _count(named: dict[str, Line], name: str, least: int) -> int:
-    text = named[name].text if name in named else "0"
+    text = named[name].text if name in named else "-"
     if text.lower() in EMPTY:
         return 0
     digits = text.removeprefix("+").replace("−", "-")
     if (count := count_in(digits.removeprefix("-"))) is not None and digits.startswith("-"):
         count = -count
-    return whole_number(name, text if count is None else count, least, 100_000)
+    with at(f"line {named[name].number}"):
+        return whole_number(name, text if count is None else count, least, 100_000)
 
 
 def _with_the_rest(piles: Piles, rules: Rules, stock: Line | None, missing: list[int]) -> Piles:
@@ -243,6 +244,6 @@ def _with_the_rest(piles: Piles, rules: Rules, stock: Line | None, missing: list
     if set(piles.stock) <= {UNKNOWN} and piles.waste and UNKNOWN not in piles.waste:
         return replace(piles, waste=rest + piles.waste)
     raise InputError(
-        f"{len(rest)} cards have no place. Count the face-down cards again, or write their number "
-        f"where they lie, as in `Stock: 7H KD {len(rest)}`."
+        f"some cards have no place, {len(rest)} in all. Count the face-down cards again, or write "
+        f"their number where they lie, as in `Stock: 7H KD {len(rest)}`."
     )

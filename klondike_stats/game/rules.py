@@ -122,8 +122,8 @@ class Rules:
         return self.goal if self.retry_goal == "auto" else self.retry_goal
 
     def played_for(self, goal: str) -> "Rules":
-        """Return the rules whose retries keep the best attempt for this goal."""
-        if not self.retries or goal in ("auto", self.best_attempt_by):
+        """Return the rules whose retries keep the best attempt for this goal, or for their own."""
+        if not self.retries or self.retry_goal != "auto" or goal in ("auto", self.goal):
             return self
         return Rules.parse(self, retry_goal=goal)
 

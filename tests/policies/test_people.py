@@ -229,6 +229,8 @@ def test_the_goal_of_a_comparison_picks_every_players_attempt(policy):
     for_wins = board("draw3 --passes 3 --retries 5")
     assert board("draw3 --passes 3 --retries 5", goal="dollars") == board("vegas3 --retries 5")
     assert board("vegas3 --retries 5", goal="wins") == for_wins != board("vegas3 --retries 5")
+    stated = ks.Rules.parse("draw3 --retries 5 --retry-goal wins")
+    assert stated.played_for("dollars").best_attempt_by == "wins"
 
 
 @pytest.mark.parametrize("policy", ["classic", "expert:goal=wins", puts_cards_up_by_chance])

@@ -87,8 +87,7 @@ def compare(
         where, by, winnable_only, budget: Which deals to keep and how to group them, as for
             `simulate`. A deal is of a kind only if it is so under every rule set given.
         goal: What is tested, what players that can choose play for, and which attempt retries keep:
-            `wins`, `dollars` or `score`.
-            `auto` is dollars for a pair under Vegas rules, and else wins.
+            `wins`, `dollars` or `score`. `auto` is dollars for a Vegas pair, and else wins.
         seed: Names the sample of deals.
         policy_seed: Starts the policy's own random stream. Or a list of them.
         confidence: The level of the intervals.

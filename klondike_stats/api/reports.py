@@ -176,9 +176,8 @@ def comparison_report(
     if not all(job.command() for job in jobs):
         command = "ks.compare, in Python"
     identities = {job.run: Identity.of(job.rules, job.spec()) for job in jobs}
-    unpublished = pl.selectors.matches(
-        "rule_use$|^replay$"
-    )  # that command has this machine's paths
+    # The command in `replay` has this machine's paths.
+    unpublished = pl.selectors.matches("rule_use$|^replay$")
     content = {name: table_of(each).drop(unpublished) for name, each in rows.items() if each}
     summary = Summary(content, identities, layout, command, round(played.seconds() / 60), {})
     return write_report(summary, language("en"), folder)

@@ -9,13 +9,14 @@ from bisect import bisect_left
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import pairwise, product
+from statistics import NormalDist
 from typing import TypeAlias
 
 import numpy as np
 import polars as pl
 from scipy.fft import irfft, next_fast_len, rfft
 
-from klondike_stats.analysis.intervals import Estimate, Row, wilson
+from klondike_stats.analysis.intervals import Estimate, Row, wilson, z_score
 from klondike_stats.analysis.sliding import Shares, correlated, window
 from klondike_stats.analysis.tally import Tally
 from klondike_stats.game.rules import Rules
@@ -26,6 +27,7 @@ Sloped: TypeAlias = tuple[float, Callable[[], Shares]]
 SESSIONS = (1, 2, 3, 5, 7, 10, 15, 20, 30, 50, 70, 100, 150, 200, 300, 500, 700, 1000)
 HORIZONS = (10, 20, 50, 100, 200, 500, 1000)
 _BANKROLL_HORIZONS = (10, 100, 1000)
+_NORMAL = NormalDist()
 _NEGLIGIBLE = 32  # a chance of e to the minus this
 _ROUNDING = 1e-9  # of dollars and cents in floating point
 
@@ -180,13 +182,19 @@ def _counts(tally: Tally) -> Shares:
 def _estimate(
     chance_under: Callable[[Shares], Sloped], tally: Tally, confidence: float
 ) -> Estimate:
-    """Wilson's interval for the sample size that would give the same variance."""
+    """Return a chance with its interval, by the delta method on the probit scale.
+
+    A sum of many games is nearly normal, so on that scale the chance is nearly linear in the mean.
+    """
     deals, shares = tally.deals, _counts(tally) / tally.deals
     chance, slopes = chance_under(shares)
     chance = _tidy(chance)
     if 0 < chance < 1 and (variance := _variance(slopes(), shares) / deals) > 0:
-        trials = min(chance * (1 - chance) / variance, deals)
-        ends = list(wilson(chance * trials, trials, confidence).bounds)
+        probit = _NORMAL.inv_cdf(chance)
+        margin = z_score(confidence) * math.sqrt(variance) / _NORMAL.pdf(probit)
+        ends = [_NORMAL.cdf(probit - margin), _NORMAL.cdf(probit + margin)]
+        # A rare chance may hang on endings that the sample lacks, which no slope can show.
+        ends += wilson(chance * deals, deals, confidence).bounds
     else:
         # A certainty has no slope. Move as many games as sampling could hide to either extreme.
         moved = min(1.0, 2 * wilson(deals / 2, deals, confidence).margin)

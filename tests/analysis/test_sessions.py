@@ -11,7 +11,13 @@ import klondike_stats as ks
 from klondike_stats.analysis.intervals import Estimate
 from klondike_stats.analysis.streaks import chance_of_streak, standing
 from klondike_stats.analysis.tally import Tally
-from klondike_stats.analysis.vegas import ahead_rows, bankroll_needed, chance_ahead, chance_of_ruin
+from klondike_stats.analysis.vegas import (
+    ahead_rows,
+    ahead_rows,
+    bankroll_needed,
+    chance_ahead,
+    chance_of_ruin,
+)
 
 CHANCES = {0: 0.3, 8: 0.4, 13: 0.2, 52: 0.1}
 SHARES = np.array([CHANCES.get(cards, 0.0) for cards in range(53)])
@@ -133,3 +139,14 @@ def test_the_interval_of_the_bankroll_needed_holds_the_true_one():
     assert sum(each.low > truth for each in found) <= 10
     assert sum(each.high < truth for each in found) <= 10
     assert max(each.high for each in found) < 1.5 * truth
+
+
+def test_the_interval_of_a_long_sessions_chance_holds_the_true_one():
+    """Over 1,000 games, a sample of 500 leaves the chance uncertain by far more than itself."""
+    rules = ks.Rules(stake=round(5 * SHARES @ np.arange(53)) + 4)
+    truth, random, misses = chance_ahead(SHARES, rules, 1000)[0], np.random.RandomState(0), 0
+    for _ in range(200):
+        groups = pl.DataFrame({"cards": np.arange(53), "games": random.multinomial(500, SHARES)})
+        *_, longest = ahead_rows(Tally({}, rules, groups), 0.95)
+        misses += not longest["chance_ci"][0] <= truth <= longest["chance_ci"][1]
+    assert 3 <= misses <= 17

@@ -13,7 +13,6 @@ from klondike_stats.analysis.streaks import chance_of_streak, standing
 from klondike_stats.analysis.tally import Tally
 from klondike_stats.analysis.vegas import (
     ahead_rows,
-    ahead_rows,
     bankroll_needed,
     chance_ahead,
     chance_of_ruin,

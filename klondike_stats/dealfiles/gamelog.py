@@ -17,6 +17,7 @@ from klondike_stats.textfiles import PathLike, read_text
 SOME_UNDO: int = LISTED["undo"]["yes"]["retries"]
 
 _MOST_LINES, _MOST_WAYS = 250_000, 24
+_OTHER_GAMES = tuple(LISTED["other_games"])
 _OF_THE_WAY = ("game", "rules", "scoring", "undo", "retries", "winnable")
 
 
@@ -74,16 +75,17 @@ def _counts_by_way(
     for line in filter(lambda line: counts[line][1], counts):
         kinds[*(rows[line][each] for each in _OF_THE_WAY if each in header)].append(line)
     # Among PySolFC's names, even retyped ones, plain `Klondike` is draw 1.
-    pysols = LISTED["pysol"] if export or ("Klondike (Draw 3)",) in kinds else {}
+    retyped = {("klondike",), ("klondikedraw3",)} <= {(*map(word, kind),) for kind in kinds}
+    pysols = LISTED["pysol"] if export or retyped else {}
     ways, left_out = defaultdict[Way, list[Count]](list), []
     for lines in kinds.values():
         name, own = rows[lines[0]].get("game", ""), [counts[line] for line in lines]
-        if (export and name not in pysols) or word(name).startswith(tuple(LISTED["other_games"])):
+        if (export and word(name) not in pysols) or word(name).startswith(_OTHER_GAMES):
             left_out.append(f"{shorten(name)} {summed(own)[1]:,}")
             continue
         check_one_reading(header, own, columns)
         with at(f"line {lines[0]}"):
-            said = pysols.get(name) or _settings_in(rows[lines[0]], header)
+            said = pysols.get(word(name)) or _settings_in(rows[lines[0]], header)
             ways[_way(dict(said), preset, flags)] += own
     if ways and not pysols:
         check_one_reading(header, [*counts.values()], columns)

@@ -213,8 +213,7 @@ def _tops(line: Line) -> Line:
 
 
 def _count(named: dict[str, Line], name: str, least: int) -> int:
-    text = named[name].text if name in named else "-"
-    if text.lower() in EMPTY:
+    if name not in named or (text := named[name].text).lower() in EMPTY:
         return 0
     digits = text.removeprefix("+").replace("−", "-")
     if (count := count_in(digits.removeprefix("-"))) is not None and digits.startswith("-"):

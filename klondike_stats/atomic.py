@@ -32,7 +32,10 @@ def replace_file(path: Path, data: bytes, partial: Path | None = None) -> None:
 
 
 def _rename(partial: Path, path: Path) -> None:
-    """Windows refuses for as long as a reader, or a virus scanner, has the old file open."""
+    """Rename a file, retrying for a while.
+
+    Windows refuses for as long as a reader, or a virus scanner, has the old file open.
+    """
     deadline = time.monotonic() + _SECONDS_FOR_READERS
     while time.monotonic() < deadline:
         with suppress(PermissionError):

@@ -28,10 +28,11 @@ _NUMBERS = {name: number for number, name in enumerate(NAMES.values(), 1)}
 
 
 class KlondikeEnv(gymnasium.Env[Observation, np.int64]):
-    """`reset(seed=K)` deals deal K of `sample`. A card that goes up earns 1, and a take-back -1.
+    """Klondike as a Gymnasium environment. `reset(seed=K)` deals deal K of `sample`.
 
-    An action outside `action_masks()` changes nothing but counts toward the move cap, since
-    `check_env` and many learners try them. With `strict` it raises.
+    A card that goes up earns 1, and a take-back -1. An action outside `action_masks()` changes
+    nothing but counts toward the move cap, since `check_env` and many learners try them. With
+    `strict` it raises.
     """
 
     metadata = {"render_modes": ["ansi"], "render_fps": 1}  # noqa: RUF012
@@ -107,7 +108,10 @@ class KlondikeEnv(gymnasium.Env[Observation, np.int64]):
         self._stand_at(Position.dealt(self.rules, cards))
 
     def _stand_at(self, position: Position) -> None:
-        """An action is a card and its target. A card's second copy has actions of its own."""
+        """Make this the current position, and map action numbers to its legal moves.
+
+        An action is a card and its target. A card's second copy has actions of its own.
+        """
         self._position, met = position, Counter[int]()
         self.moves: dict[int, Move] = {}
         for move in position.moves:

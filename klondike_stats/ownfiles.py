@@ -32,7 +32,7 @@ class OwnFiles:
         return name in self.names() and self._line(name, path.read_bytes()) in self._lines()
 
     def check(self, names: Iterable[str], remedy: str) -> None:
-        """Refuse the first of these names that is not free."""
+        """Raise `InputError` for the first of these names that is not free."""
         for name in names:
             if not self.is_free(name):
                 raise InputError(
@@ -49,13 +49,13 @@ class OwnFiles:
         return [self._name_in(line) for line in self._lines() if self._name_in(line)]
 
     def note(self, files: Mapping[str, bytes]) -> None:
-        """Enter files in the ledger. Lines are only added, so two commands may do so at once."""
+        """Add files to the ledger. Lines are only appended, so two commands may do so at once."""
         lines = {self._line(name, data) for name, data in files.items()} - self._lines()
         with (self.folder / LEDGER).open("ab") as ledger:
             ledger.write(b"".join(sorted(lines)))
 
     def write(self, files: Mapping[str, bytes]) -> None:
-        """Write files that were found free, and note them first so that a crash disowns none."""
+        """Write files whose names are free. The ledger comes first, so a crash orphans none."""
         self.note(files)
         for name, data in files.items():
             replace_file(self.folder / name, data)
@@ -91,7 +91,7 @@ def numbered(usual: str) -> Iterator[str]:
 
 
 def check_not_read(picture: Path | None, read: Iterable[str | os.PathLike[str] | None]) -> None:
-    """Refuse to draw over a file that the same command reads."""
+    """Raise `InputError` if the picture would overwrite a file that the same command reads."""
     for path in filter(None, read):
         if picture and picture.exists() and Path(path).exists() and picture.samefile(path):
             raise InputError(f"This command reads {picture}. Give the picture another name.")

@@ -1,4 +1,4 @@
-"""Words for the commands that we print, which must paste into sh, cmd and PowerShell alike.
+"""Quoting for the commands that we print, which must paste into sh, cmd and PowerShell alike.
 
 Double quotes are all that the three share, and each still acts on a few characters between them.
 Those are spelled as `<U+0024>`, which no shell touches and our command line reads back.
@@ -19,7 +19,7 @@ _SPELLED = re.compile(r"<U\+(?!0000)([0-9A-F]{4})>")
 
 
 def quote(word: object) -> str:
-    """One argument of `klondike-stats`, as it can be pasted into any terminal."""
+    """Return one argument of `klondike-stats`, quoted so that it pastes into any terminal."""
     text = str(word)
     if _PLAIN.fullmatch(text):
         return text
@@ -27,5 +27,5 @@ def quote(word: object) -> str:
 
 
 def as_meant(argument: str) -> str:
-    """The word that `quote` was given, from what the shell hands over."""
+    """Undo `quote`: return an argument with each `<U+XXXX>` turned back into its character."""
     return _SPELLED.sub(lambda found: chr(int(found[1], 16)), argument)

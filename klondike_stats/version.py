@@ -11,7 +11,7 @@ _SOURCES = ("engine/*.py", "game/*.py", "policies/**/*.py", "solver/*.py")
 
 @cache
 def engine_fingerprint() -> str:
-    """A hash of the rules, the players and the solver, which a cluster's workers must share."""
+    """Return a hash of the rules, players and solver, which a cluster's workers must share."""
     package = Path(__file__).parent
     digest = hashlib.sha256()
     for pattern in _SOURCES:

@@ -1,8 +1,11 @@
-"""The compile cache: Numba's own, under a name that only identical code can have.
+"""The compile cache: Numba's own, under a key that only identical code can have.
 
-Numba trusts what it reads, and two processes can leave its index pointing at the wrong code. So it
-only ever sees a private folder. Between runs, its files for one kernel and signature are kept in a
-ZIP archive, which has checksums and is replaced whole.
+Numba notices a change only in a function's own file, so the key includes a fingerprint of every
+kernel and constant that a kernel reaches.
+
+Numba also trusts what it reads, and two processes can leave its index pointing at the wrong code.
+So it only ever sees a private folder. Between runs, its files for one kernel and signature are kept
+in a ZIP archive, which has checksums and is replaced whole.
 """
 
 import io
@@ -32,7 +35,7 @@ _ONE_AT_A_TIME = threading.RLock()
 
 
 def cached(dispatcher: Any) -> Any:
-    """The same kernel, whose machine code now lasts from run to run."""
+    """Make a Numba dispatcher keep its machine code from run to run, and return it."""
     dispatcher.compile = partial(_load_or_compile, dispatcher, dispatcher.compile)
     return dispatcher
 
@@ -51,7 +54,10 @@ def _load_or_compile(dispatcher: Any, compile: Callable[[Any], Any], signature: 
 
 
 def _cache_in(folder: str, dispatcher: Any) -> Path:
-    """What `cache=True` does. The settings are put back, for users' own Numba code."""
+    """Turn on Numba's caching in a folder, and return where it will put its files.
+
+    Numba's settings are restored afterwards, for users' own Numba code.
+    """
     config = numba.config
     theirs = config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES
     config.CACHE_DIR, config.CACHE_LOCATOR_CLASSES = folder, "UserProvidedCacheLocator"
@@ -79,7 +85,7 @@ def _folder() -> Path:
 
 
 def _unpacked(dispatcher: Any, signature: Any, folder: Path) -> bool:
-    """A missing or damaged archive gives no file at all."""
+    """Extract a kernel's archive, and return whether that worked. A failure leaves no files."""
     try:
         with zipfile.ZipFile(_archive(dispatcher, signature)) as stored:
             stored.extractall(folder)

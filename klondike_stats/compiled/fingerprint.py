@@ -22,6 +22,7 @@ def digest(*parts: object) -> str:
 
 @cache
 def fingerprint(kernel: Any) -> str:
+    """Return a hash of a kernel's code, and of every kernel and constant that it reaches."""
     function = inspect.unwrap(kernel)
     codes = list(_with_nested(function.__code__))
     used = [cell.cell_contents for cell in function.__closure__ or ()]
@@ -36,7 +37,11 @@ def fingerprint(kernel: Any) -> str:
 
 
 def _described(value: Any, names: list[str]) -> object:
-    """Anything else stands as its `repr`. If that holds an address, the cache only misses."""
+    """Return a stand-in for a value, whose `repr` changes whenever the value does.
+
+    A value of any other type stands for itself. If its `repr` holds an address, the only harm is a
+    cache miss.
+    """
     if isinstance(value, FunctionType) or hasattr(value, "__wrapped__"):
         return fingerprint(value) if value.__module__.startswith(_PACKAGE) else value.__qualname__
     if isinstance(value, np.ndarray | np.generic):

@@ -23,16 +23,19 @@ class InnerKernel(CPUDispatcher):  # type: ignore[misc]
         super().__init__(function, targetoptions=options, pipeline_class=_ToBitcode)
 
     def __call__(self, *arguments: Any) -> Any:
-        """Python runs the source, since the machine code has no wrapper to call it by."""
+        """Run the Python source, since the machine code has no wrapper that Python could call."""
         return self.py_func(*arguments)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        """Numba caches a closure under its pickle, and would put a random id in this one's."""
+        """Pickle the kernel by name, so that its pickle is the same in every process.
+
+        Numba caches a closure under its pickle, and by default would put a random id in this one's.
+        """
         enclosed = [cell.cell_contents for cell in self.py_func.__closure__ or ()]
         return _unpickle, (self.py_func.__module__, self.py_func.__qualname__, *enclosed)
 
     def get_call_template(self, args: Any, kws: Any) -> Any:
-        """Numba would compile another copy for each constant and each width of integer."""
+        """Widen the argument types, or Numba compiles a copy for each constant and width."""
         return super().get_call_template(tuple(map(_widened, args)), kws)
 
 
@@ -53,7 +56,7 @@ class _BitcodeLibrary(JITCodeLibrary):  # type: ignore[misc]
         module.data_layout = self._codegen._data_layout
 
     def _optimize_final_module(self) -> None:
-        """The entry point that links this library does it."""
+        """Do nothing: the entry point that links this library optimizes it."""
 
     def _finalize_final_module(self) -> None:
         self._finalized = True

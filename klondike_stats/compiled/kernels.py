@@ -1,4 +1,4 @@
-"""The decorators that make kernels.
+"""Declaring kernels, and the records that they share with Python.
 
 Kernels allocate nothing: callers pass in every record and array. That lets them run without
 Numba's reference counting.
@@ -19,29 +19,32 @@ _OPTIONS = UNCOUNTED | {"error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:
-    """A function that kernels call. Unless told, it would be inlined if its first caller is."""
+    """Declare a function that only other kernels call.
+
+    `forceinline` is set explicitly, since Numba would otherwise inherit it from the first caller.
+    """
     return cast(Function, cached(InnerKernel(function, _OPTIONS | {"forceinline": False})))
 
 
 def hot_kernel(function: Function) -> Function:
-    """A kernel of the innermost loop, which is always inlined."""
+    """Declare a kernel of the innermost loop, which is always inlined."""
     return cast(Function, cached(InnerKernel(function, _OPTIONS | {"forceinline": True})))
 
 
 def entry_point(function: Function) -> Function:
-    """A kernel that Python calls. It releases the GIL."""
+    """Declare a kernel that Python calls. It releases the GIL."""
     return cast(Function, cached(njit(function, nogil=True, **_OPTIONS)))
 
 
 def intrinsic(define: Callable[..., Any]) -> Any:
-    """A kernel written as LLVM instructions. Annotate the name that it is given."""
+    """Declare a kernel written as LLVM instructions. Annotate the result's type for mypy."""
     return extending.intrinsic(define)
 
 
 def switch(
     kernels: tuple[Callable[[Argument, int], int], ...],
 ) -> Callable[[int, Argument, int], int]:
-    """A kernel that calls one of these by its number, through a jump table."""
+    """Return a kernel that calls one of these by its index, through a jump table."""
 
     def call_one(typing: Any, number: Any, first: Any, second: Any) -> Any:
         kinds = [types.Dispatcher(each) for each in kernels]

@@ -1,6 +1,6 @@
-"""Records: the structs that kernels share with Python.
+"""Records, the structs that kernels share with Python.
 
-One class statement gives the type checker the fields, and NumPy and Numba their layout:
+A record is a struct. One class statement gives mypy its fields, and NumPy and Numba its layout:
 
     class Pile(Record):
         count: int
@@ -41,12 +41,12 @@ class Grid(Protocol[Item]):
 
 
 def inline(kind: type, *shape: int) -> Any:
-    """Declares a field of this NumPy type or record; with a shape, an array within the record."""
+    """Declare a field of this NumPy type or record; with a shape, an array inside the record."""
     return np.dtype((getattr(kind, "DTYPE", kind), shape))
 
 
 class Record:
-    """A plain `int` or `float` field has 64 bits. A subclass adds fields to its base's."""
+    """The base of records. A plain `int` or `float` has 64 bits, and subclasses add fields."""
 
     DTYPE: ClassVar[np.dtype[np.void]]
     _FIELDS: ClassVar[dict[str, Any]] = {}
@@ -64,7 +64,7 @@ class Record:
 
     @classmethod
     def new(cls, **values: object) -> Self:
-        """A record with these values, and zeros elsewhere."""
+        """Return a record with these values, and zeros elsewhere."""
         records = _one_of_zeros(cls.DTYPE)
         for name, value in values.items():
             records[name] = value
@@ -72,7 +72,7 @@ class Record:
 
     @classmethod
     def array(cls, count: int) -> Array[Self]:
-        """Records of zeros, side by side."""
+        """Return an array of zeroed records."""
         return cast(Array[Self], np.zeros(count, cls.DTYPE))
 
 
@@ -94,7 +94,10 @@ class Pair(Generic[First, Second]):
 
     @classmethod
     def of(cls, first: First | type[First], second: Second) -> "Pair[First, Second]":
-        """Of copies. A class stands for a record of zeros, whose memory is then never touched."""
+        """Return a pair that holds copies of two records.
+
+        A class as `first` stands for a zeroed record, whose memory is then not touched here.
+        """
         kind = first.DTYPE if isinstance(first, type) else cast(np.void, first).dtype
         pair = _one_of_zeros(_paired(kind, cast(np.void, second).dtype))
         pair["second"] = second
@@ -105,11 +108,14 @@ class Pair(Generic[First, Second]):
 
 @cache
 def _paired(first: np.dtype[np.void], second: np.dtype[np.void]) -> np.dtype[np.void]:
-    """The second leads, and so keeps its alignment."""
+    """Return the dtype of a pair. `second` is laid out first, so that it keeps its alignment."""
     return np.dtype((np.record, np.dtype([("second", second), ("first", first)], align=True)))
 
 
 def _one_of_zeros(kind: np.dtype[np.void]) -> NDArray[np.void]:
-    """It starts on a cache line, so that no row of a network's weights straddles one more."""
+    """Return an array of one zeroed record that starts on a cache line.
+
+    Each row of a network's weights then spans as few cache lines as it can.
+    """
     room = np.zeros(kind.itemsize + _CACHE_LINE, np.uint8)
     return np.ndarray(1, kind, room, -room.ctypes.data % _CACHE_LINE)

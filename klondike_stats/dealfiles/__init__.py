@@ -1,1 +1,1 @@
-"""Deals, positions and saved games in and out of files, with one reader a format."""
+"""Deals, positions, saved games and logs in and out of files, with one module a format."""

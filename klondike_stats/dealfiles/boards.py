@@ -1,4 +1,4 @@
-"""Boards whose columns run down the page: our own table, and the one that Solvitaire prints."""
+"""Our own table of a position, as commands print it, with its columns running down the page."""
 
 import re
 from collections.abc import Iterator
@@ -26,7 +26,7 @@ def is_our_table(text: str) -> bool:
 
 
 def our_tables(text: str, reading: Reading) -> Iterator[Position]:
-    """The words below a table are what a command printed with it."""
+    """Yield each table's position. Prose below the first is a command's output, and is ignored."""
     line, counted, above = 1, 0, _OURS.split(text, 1)[0].count("\n")
     for number, said in lines_of(text):
         if number <= above or _A_PILE.match(said):
@@ -60,7 +60,7 @@ def is_solvitaire_board(text: str) -> bool:
 
 
 def solvitaire_boards(text: str, reading: Reading) -> Iterator[Position]:
-    """Tabs separate the piles. The lowest card of the stock is turned next."""
+    """Yield each printed board. Tabs separate its piles, and the stock's lowest card is next."""
     board: dict[str, list[list[str]]] = {}
     rows: list[list[str]] | None = None
     first = 1
@@ -97,6 +97,7 @@ def _solvitaire_board(board: dict[str, list[list[str]]], rules: Rules) -> Positi
 
 
 def _down_the_page(rows: list[list[str]], least: int) -> tuple[Pile, ...]:
+    """Return at least `least` piles from rows of cells, in which each pile runs down the page."""
     if len(rows) > 1000:
         raise InputError("a pile is over 1,000 lines long. Keep one board to a heading.")
     cells = zip_longest([""] * least, *rows, fillvalue="")

@@ -14,11 +14,12 @@ DIGIT_CARDS = {
 
 
 def row_by_row(columns: int) -> list[tuple[int, int]]:
-    """The column and depth of each tableau card, in the order in which they are dealt."""
+    """Return the column and depth of each tableau card, in the order in which they are dealt."""
     return [(column, depth) for depth in range(columns) for column in range(depth, columns)]
 
 
 def dealt_by_rows(cards: Sequence[str], columns: int = 7) -> Deal:
+    """Return the deal that lays these cards out row by row, with the rest as its stock."""
     places = row_by_row(columns)
     held = dict(zip(places, cards, strict=False))
     tableau = [[held[column, depth] for depth in range(column + 1)] for column in range(columns)]

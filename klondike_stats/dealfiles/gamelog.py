@@ -1,4 +1,8 @@
-"""A person's own log of games, summed into a record for each way to play."""
+"""A person's own log of games, summed into a record for each way to play.
+
+A log is a spreadsheet or an export of PySolFC. Its cells take their meaning only from the words
+that `game_log.toml` lists.
+"""
 
 import re
 from collections import defaultdict
@@ -22,14 +26,14 @@ _OF_THE_WAY = ("game", "rules", "scoring", "undo", "retries", "winnable")
 
 
 class Way(NamedTuple):
-    """How some games were played. None is what the player has not said."""
+    """How some games were played. A field is None if the player has not said."""
 
     rules: Rules  # with no retries
     retries: int | None = None
     winnable_only: bool | None = None
 
     def stated(self, flags: str | None, winnable_only: bool | None) -> "Way":
-        """With a user's word on top."""
+        """Return this way to play, with the user's flags and answer on top."""
         rules = self.rules.overridden(flags)
         return Way(
             Rules.parse(rules, retries=0),

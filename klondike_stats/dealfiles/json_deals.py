@@ -1,4 +1,4 @@
-"""JSON files: one object, an array of them, or one after another."""
+"""JSON files of deals, positions and saved games: one object, an array, or one after another."""
 
 import json
 import math
@@ -38,7 +38,7 @@ def json_deals(text: str, reading: Reading) -> Iterator[Position]:
 
 
 def _values(text: str, reading: Reading) -> Iterator[tuple[int, Any]]:
-    """The top-level values with their line numbers. Comments and titles may stand between them."""
+    """Yield each top-level value with its line number. Comments and titles may stand between."""
     text = "\n".join("" if is_comment(line) else line for line in text.split("\n"))
     _refuse_deep_nesting(text)
     decoder = json.JSONDecoder(
@@ -83,7 +83,7 @@ def _refuse_deep_nesting(text: str) -> None:
 
 
 def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
-    """JSON would keep the last of two stocks and silently drop the first."""
+    """Return an object's pairs as a dict, refusing a repeated pile that JSON would drop."""
     keys = [key for key, _ in pairs]
     for key in ("tableau", "tableau piles", "stock", "deals", "waste", "foundations", "rules"):
         if keys.count(key) > 1:
@@ -92,5 +92,5 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
 
 
 def _finite(digits: str) -> float | str:
-    """A number too large for a float stays text, so that an `id` is valid JSON on its way out."""
+    """Return a float, or its text if it overflows, so that an `id` is still valid JSON."""
     return float(digits) if math.isfinite(float(digits)) else digits

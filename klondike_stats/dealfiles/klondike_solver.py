@@ -53,7 +53,11 @@ def solvers_boards(text: str, reading: Reading) -> Iterator[Position]:
 
 
 def _board(lines: Lines, reading: Reading) -> Position:
-    """0 is the waste, 1 to 7 the columns, 8 the stock, then the foundations; all top first."""
+    """Return the position of a board whose piles are numbered.
+
+    0 is the waste, 1 to 7 the columns, 8 the stock, and the rest the foundations. Each lists its
+    top card first.
+    """
     rows: list[list[str]] = []
     for number, line in lines:
         with at(f"line {number}"):
@@ -82,7 +86,7 @@ def _board(lines: Lines, reading: Reading) -> Position:
 
 
 def _meant(position: Position, word: str) -> list[str]:
-    """Fn turns up a card in column n, which is no move of ours."""
+    """Return our moves for one of its words. `Fn` turns up a card, which is no move of ours."""
     if not (found := _MOVE.fullmatch(word)):
         return ["?"]
     draws, source, target, count = found.groups()

@@ -30,7 +30,10 @@ def is_kpat(text: str) -> bool:
 
 
 def kpat_games(text: str, reading: Reading) -> Iterator[Position]:
-    """The states after the current one were undone. In draw 3, KPat allows no take-back."""
+    """Yield the saved game, up to its current state. The states after that one were undone.
+
+    In draw 3, KPat allows no take-back.
+    """
     for number, line in lines_of(text[: text.lower().index("<kpat-game")]):
         if not line.startswith("<"):
             with at(f"line {number}"):
@@ -58,7 +61,11 @@ def kpat_games(text: str, reading: Reading) -> Iterator[Position]:
 
 
 def _way_to(table: Table, position: Position, move: str) -> list[str]:
-    """A state holds a move and what auto-drop did next: cards up, and a draw to an empty waste."""
+    """Return the moves that start with this one and lead to a table, or none if it does not.
+
+    One of KPat's states holds a move and what auto-drop did next: cards up, and a draw to an empty
+    waste.
+    """
     in_play, way = {*chain(*table[0], *table[1:])}, [move]
     while _table_of(position := position.after(way[-1])) != table:
         ups = [each for each in position.moves if each.to_foundation and each.card not in in_play]

@@ -43,6 +43,7 @@ def letter_games(text: str, reading: Reading) -> Iterator[Position]:
 
 
 def _meant(position: Position, letters: str) -> list[str]:
+    """Return our moves for `@` or a pair of letters, or `?` if no legal move fits."""
     if letters == "@":
         return ["draw"] if "draw" in position.moves else ["recycle", "draw"]
     source, target = (_PLACES.get(letter) for letter in letters.ljust(2))

@@ -80,6 +80,7 @@ def check_one_reading(header: Row, counts: list[Count], named: Collection[str]) 
 
 
 def _doubt(header: Row, counts: list[Count]) -> str | None:
+    """Return why the counts may not be separate games, or None if there is no such doubt."""
     wins, games = map(list, zip(*counts, strict=True))
     if "result" in header:
         flag = column_flag(header["games"], "notes")

@@ -20,6 +20,8 @@ _COUNTED = re.compile(r"(?<=\d) (?:(?:hidden|unknown|face.?down|down|cards?)\b ?
 
 
 class Typed(NamedTuple):
+    """A pile as it was typed."""
+
     cards: Pile
     unseen: tuple[bool, ...]  # whether each is named in <>
 
@@ -34,7 +36,7 @@ class Typed(NamedTuple):
 
 
 def is_cards(text: str) -> bool:
-    """Whether it holds nothing but what a pile may."""
+    """Return whether a text holds only cards, counts and marks, as a pile does."""
     words = [word.strip("<>").lower() for word in _words(text)]
     return bool(words) and all(
         card_named(word) or word in EMPTY or _MARK.fullmatch(word) or re.fullmatch(r"\d\d?", word)
@@ -48,7 +50,7 @@ def is_one_mark(text: str) -> bool:
 
 
 def mark_widths(piles: Sequence[str]) -> dict[str, int]:
-    """How many of each sign stand for one card in a position: two in `?? ??`, and one in `???`."""
+    """Return how many of each sign stand for one card: two in `?? ??`, and one in `???`."""
     marks = [[word for word in _words(pile.lower()) if _MARK.fullmatch(word)] for pile in piles]
     widths = {}
     for sign in {mark[0] for pile in marks for mark in pile}:
@@ -69,7 +71,7 @@ def mark_widths(piles: Sequence[str]) -> dict[str, int]:
 
 
 def typed_pile(text: str, name: str, widths: Mapping[str, int]) -> Typed:
-    """A number stands for so many unknown cards."""
+    """Return the pile that a text lists. A number stands for so many unknown cards."""
     words, cards = _words(text), list[str]()
     if len(words) == 1 and words[0].lower() in EMPTY:
         return Typed((), ())

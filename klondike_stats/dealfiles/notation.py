@@ -1,4 +1,4 @@
-"""Games in another program's notation, which does not write the draw count."""
+"""Translating the moves of another program's notation into a saved game."""
 
 from collections.abc import Callable, Sequence
 
@@ -15,7 +15,11 @@ def game_of(
     meant: Callable[[Position, str], list[str]],
     reading: Reading,
 ) -> Position:
-    """The draw count is 1 if the moves are legal under it, as those programs have it, or else 3."""
+    """Return the saved game that another program's moves make from a start.
+
+    Those programs do not write the draw count. Unless the file or the user gives it, it is 1 if the
+    moves are legal under that, and otherwise 3.
+    """
     if not words:
         return start
     failures = []
@@ -38,7 +42,7 @@ def game_of(
 
 
 def move_between(position: Position, source: object, target: object) -> list[Move]:
-    """A place is a column's number, "W", or the suit of a foundation."""
+    """Return the legal moves between two places: column numbers, "W", or foundations' suits."""
 
     def place(where: object, move: Move) -> object:
         return move.card.suit if where == "F" and move.card else where

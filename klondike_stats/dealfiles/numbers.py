@@ -21,7 +21,7 @@ _WORD = 2**32
 
 
 def numbered_game(game: str, rules: Rules) -> Position:
-    """The deal of `PROGRAM:N`."""
+    """Return the deal of `PROGRAM:N`, such as `kpat:24`."""
     program, _, digits = str(game).strip().lower().partition(":")
     if not digits:
         raise InputError(f"The game {shorten(game)} needs a program and a number, as in kpat:24.")

@@ -23,6 +23,7 @@ _SETTINGS = ("draw", "draw_count", "drawcount", "passes", "take_backs", "spaces"
 
 
 def from_dict(value: object, reading: Reading) -> Position:
+    """Return the deal, position or saved game of one JSON object, ours or Solvitaire's."""
     if not isinstance(value, dict):
         raise InputError(f'{shorten(value)} is not a deal. Write {{"tableau": ..., "stock": ...}}.')
     value = {str(key).lower(): each for key, each in value.items()}
@@ -41,7 +42,7 @@ def from_dict(value: object, reading: Reading) -> Position:
 
 
 def with_rules_of(value: dict[str, Any], reading: Reading) -> Reading:
-    """`rules` is a label, or an object of settings."""
+    """Return the context with an object's rules added. `rules` is a label or an object."""
     stated = value.get("rules")
     label = Rules.from_dict(stated).label if isinstance(stated, dict) else stated
     if not isinstance(label, str | None):
@@ -67,7 +68,7 @@ def _start(value: dict[str, Any], rules: Rules) -> Position:
 
 @lru_cache(64)
 def _refuse_near_misses(keys: frozenset[str]) -> None:
-    """Other keys are the user's own, but these were meant for us."""
+    """Refuse keys that look like misspellings of ours. Other keys are the user's own."""
     for key in keys - {*_KEYS, *_SETTINGS}:
         if get_close_matches(str(key), (*_KEYS, "draw_count", "passes"), 1, 0.8):
             raise unknown("key", key, _KEYS)

@@ -1,4 +1,4 @@
-"""Reading a text of any format. Each reader understands a line, knows it harmless, or refuses."""
+"""Detecting a text's format, and reading it. A reader refuses any line that it is unsure of."""
 
 from collections.abc import Callable, Iterator
 
@@ -37,7 +37,7 @@ _OUR_FORM = (
 
 
 def read_all(text: str, name: str, rules: Rules | str | None) -> list[Position]:
-    """All that a text holds, numbered in order. One fault refuses the whole.
+    """Return every position in a text, numbered in order. One fault refuses the whole text.
 
     Each is under the text's own rules, or draw 3, with the given ones on top.
     """
@@ -55,6 +55,6 @@ def read_all(text: str, name: str, rules: Rules | str | None) -> list[Position]:
 
 
 def position_in(text: str, rules: Rules | str | None = None) -> Position:
-    """The one position of a text that we wrote."""
+    """Return the one position of a text that we wrote."""
     (position,) = read_all(text, "The position", rules)
     return position

@@ -1,4 +1,4 @@
-"""What every reader shares: the rules that a text states, and the lines that may be passed over."""
+"""What every reader shares: the rules that a text states, and the lines that may be skipped."""
 
 import re
 from bisect import bisect
@@ -35,9 +35,9 @@ _NAMES_A_RULE = re.compile(r"\b(pass(es)?|re-?(cycle|deal)s?|take.?backs?)\b|(?<
 
 @dataclass(frozen=True)
 class Reading:
-    """The rules are the file's, but for what the user asked for."""
+    """The rules under which a text is read: its own, with those that the user asked for on top."""
 
-    name: str  # of the file; empty for an object, which other rules are no news for
+    name: str  # of the file; if it is empty, overruling the text's rules gives no warning
     asked: Rules | str | None
     label: str = ""
     flags: tuple[str, ...] = ()
@@ -45,7 +45,7 @@ class Reading:
 
     @classmethod
     def of(cls, text: str, name: str, asked: Rules | str | None) -> tuple["Reading", str]:
-        """With the text that is left once the lines that state rules are emptied."""
+        """Return a text's context, and the text with the lines that state rules blanked."""
         labels: list[tuple[int, str]] = []
         flags, number, counted, end = [], 1, 0, 0
         for found in _STATEMENT.finditer(text):
@@ -72,7 +72,7 @@ class Reading:
         return reading, _STATEMENT.sub("", text)
 
     def at(self, number: int) -> "Reading":
-        """For what starts at this line."""
+        """Return the context for a deal that starts at this line."""
         if not self.labels:
             return self
         if not (before := bisect(self.labels, (number, ""))):
@@ -80,6 +80,7 @@ class Reading:
         return replace(self, label=self.labels[before - 1][1])
 
     def stating(self, *flags: str, label: str = "") -> "Reading":
+        """Return the context with more flags, or another label, as stated by the file."""
         return replace(self, label=label or self.label, flags=(*self.flags, *flags))
 
     @property
@@ -91,11 +92,11 @@ class Reading:
         return rules
 
     def guessing(self, draw: int) -> Rules:
-        """The rules if it has this draw count, where neither the file nor the user says."""
+        """Return the rules, with this draw count unless the file or the user gives one."""
         return _settled(" ".join([self.label, *self.flags]).strip() or None, self.asked, draw)[0]
 
     def pass_over(self, line: str) -> None:
-        """Refuse a line that is no pile, unless it is prose that cannot change the game."""
+        """Skip a line that is no pile, or raise `InputError` if it might have changed the game."""
         text = line.lower().strip(" \t,;\"'")
         if not _NOTE.match(text) and (holds_cards(line) or holds_digits(line) or _is_data(text)):
             raise InputError(
@@ -126,7 +127,7 @@ class Reading:
 
 
 def flag_for(label: str, value: str) -> str:
-    """The flag that a line such as `Draw: 1` or `Take-backs: no` stands for."""
+    """Return the flag that a line such as `Draw: 1` or `Take-backs: no` stands for."""
     word = re.sub("[-_ ]|count|mode", "", label.lower())
     name = next(name for name in vars(Rules()) if name.replace("_", "") == word)
     value = re.sub(" cards?$", "", value)
@@ -143,13 +144,13 @@ def flag_for(label: str, value: str) -> str:
 
 @lru_cache(256)
 def _settled(said: str | None, asked: Rules | str | None, draw: int) -> tuple[Rules, bool]:
-    """The rules, and whether they go against what the file said."""
+    """Return the rules in force, and whether they go against what the file said."""
     rules = Rules(draw=draw).overridden(said).overridden(asked)
     return rules, rules.overridden(said) != rules
 
 
 def _is_data(text: str) -> bool:
-    """Whether it is shaped like a pile or a rule: a label that is nearly ours, or a short value."""
+    """Return whether a line looks like a pile or a rule: nearly our label, or a short value."""
     words = re.findall(r"[^\W\d_]+|\d+|[?#*]+|(?<!\S)[-–—]{1,2}$", text)
     if not words:
         return False

@@ -21,7 +21,7 @@ def is_sigoden_board(text: str) -> bool:
 
 
 def sigoden_boards(text: str, reading: Reading) -> Iterator[Position]:
-    """An empty pile has no line, and a pile that is named again starts another board."""
+    """Yield each board. An empty pile has no line, and a pile named again starts a new board."""
     draws = sum(flag.startswith("--draw") for flag in reading.flags)
     reading = reading if draws or reading.label else reading.stating("--draw 1")
     boards: list[tuple[int, dict[str, str]]] = []

@@ -1,4 +1,4 @@
-"""Solvitaire's JSON. In a column, a lower-case suit marks a face-down card."""
+"""Solvitaire's JSON and printed boards. In JSON, a lower-case suit marks a face-down card."""
 
 from itertools import chain
 from typing import Any
@@ -41,7 +41,7 @@ def _face_down(cards: list[object]) -> int:
 
 
 def _named(cards: list[object], pile: str) -> Pile:
-    """It also writes the ace and the court cards as numbers, and an empty pile as ""."""
+    """Return our names for a pile's cards. Ranks may be numbers, and "" is an empty pile."""
     words = [
         _NUMBERED_RANKS.get(card[:-1], card[:-1]) + card[-1] if isinstance(card, str) else card
         for card in cards

@@ -1,4 +1,4 @@
-"""Cards as people and other programs spell them."""
+"""Splitting text into lines, words, cards and piles, however people and programs spell them."""
 
 import re
 from collections import Counter
@@ -28,14 +28,14 @@ def count_in(text: str) -> int | None:
 
 
 def lines_of(text: str) -> Iterator[tuple[int, str]]:
-    """The lines that say something, with their numbers."""
+    """Yield the lines that are not blank, with their numbers and without their comments."""
     for number, line in enumerate(text.split("\n"), 1):
         if line and (said := said_in(line)).strip(",;\t "):
             yield number, said
 
 
 def said_in(line: str) -> str:
-    """A line without its comment. `//` starts one, and so does `#` unless it stands for a card."""
+    """Return a line without its comment: from `//`, or from a `#` that stands for no card."""
     line = re.sub(r"(?:^|\s)//.*", "", line).strip()
     for hashes in islice(_HASHES.finditer(line), 64):
         before = line[: hashes.start()].rstrip()
@@ -56,7 +56,7 @@ def is_comment(line: str) -> bool:
 
 
 def holds_cards(line: str) -> bool:
-    """Some words of prose spell a card too, as "as" does, so one such in a sentence is none."""
+    """Return whether a line names cards. One word in a sentence, such as "as", does not count."""
     words = re.findall(r"[^\W_]+", line)
     cards = [word for word in words if card_named(word)]
     in_prose = len(cards) == 1 and len(words) > 2 and cards[0] != words[-1] and ":" not in line
@@ -66,6 +66,7 @@ def holds_cards(line: str) -> bool:
 
 
 def holds_digits(line: str) -> bool:
+    """Return whether a line looks like a deal written as a digit string."""
     packed = "".join(words_of(line))
     digits = len(packed) - len(re.sub("[0-9]", "", packed))
     return digits == len(packed) >= 9 or digits >= max(24, 0.7 * len(packed))
@@ -73,7 +74,7 @@ def holds_digits(line: str) -> bool:
 
 @contextmanager
 def at(place: str) -> Iterator[None]:
-    """Say where in a file a fault lies."""
+    """Prefix any `InputError` raised inside with the place in the file."""
     try:
         yield
     except InputError as error:
@@ -81,7 +82,7 @@ def at(place: str) -> Iterator[None]:
 
 
 def top_cards(cards: Pile, decks: int) -> Pile:
-    """The foundations' top cards, from those alone or from all the cards that are home."""
+    """Return the foundations' top cards, given either those alone or all the cards at home."""
     if bad := [card for card in cards if card == UNKNOWN or card.startswith("X")]:
         raise InputError(f"{bad[0]} cannot be on a foundation. Name each foundation's top card.")
     held = Counter(CODES[card] for card in cards)
@@ -93,7 +94,7 @@ def top_cards(cards: Pile, decks: int) -> Pile:
 
 
 def cards_named(words: list[object] | list[str], pile: str) -> tuple[str, ...]:
-    """Our names for a pile's cards, refusing the first word that is not one."""
+    """Return our names for a pile's cards, refusing the first word that is no card."""
     cards = []
     for position, word in enumerate(words, 1):
         card = card_named(word)
@@ -107,7 +108,7 @@ def cards_named(words: list[object] | list[str], pile: str) -> tuple[str, ...]:
 
 
 def read_line(line: str | Iterable[str]) -> list[str]:
-    """Moves as we spell them, each with the cards that it is said to turn up."""
+    """Return a line's moves in our spelling, each with any cards that it is said to turn up."""
     words = words_of(re.sub(r"[\[\]\"']", " ", line)) if isinstance(line, str) else map(str, line)
     return [
         move_named(move) + sign + cards for move, sign, cards in (w.partition("=") for w in words)
@@ -121,7 +122,7 @@ def columns_in(value: dict[str, Any], key: str) -> list[object]:
 
 
 def pile_of(cards: object, name: str) -> list[object]:
-    """A pile in JSON is a list, or its cards in one string."""
+    """Return a JSON pile as a list. It may be given as a list, or as one string of cards."""
     if not isinstance(cards, str | list | tuple):
         raise InputError(f'{name} is missing or not a list. List its cards, as in ["AS", "TH"].')
     return list(words_of(cards) if isinstance(cards, str) else cards)

@@ -54,7 +54,10 @@ class Line(NamedTuple):
 
 
 def is_typed(text: str) -> bool:
-    """A list of fresh deals has only stocks and columns, and names or marks every card."""
+    """Return whether a text holds typed positions, and not a list of fresh deals.
+
+    Such a list has only stocks and columns, and names or marks every card.
+    """
     lines = [line for number, said in lines_of(text) if (line := _labelled(number, said))]
     if any(line.name in _MID_GAME or "==>" in line.text for line in lines):
         return True
@@ -73,7 +76,7 @@ def typed_positions(text: str, reading: Reading) -> Iterator[Position]:
 
 
 def positions_in(numbered: Iterable[tuple[int, str]], reading: Reading) -> Iterator[Position]:
-    """A pile that is named again starts another position."""
+    """Yield the positions in numbered lines. A pile that is named again starts a new one."""
     lines: list[Line] = []
     for number, said in numbered:
         if not (line := _labelled(number, said)):
@@ -90,7 +93,10 @@ def positions_in(numbered: Iterable[tuple[int, str]], reading: Reading) -> Itera
 
 
 def _labelled(number: int, said: str) -> Line | None:
-    """A label needs no colon if cards follow it. A line of cards with no label is a column."""
+    """Return a line split into its label and its text, or None if it is no pile or count.
+
+    A label needs no colon if cards follow it. A line of cards with no label is a column.
+    """
     said = said.strip('"')
     label = _LABEL.match(said)
     if not label or holds_digits(said):
@@ -112,7 +118,10 @@ def _labelled(number: int, said: str) -> Line | None:
 
 
 def _end_of_first(lines: list[Line]) -> int:
-    """Piles that follow the columns and a gap belong with the position that they touch."""
+    """Return the index of the line that starts the second position.
+
+    Piles that come after the columns and a blank line belong to the second.
+    """
     for index in range(len(lines) - 1, 0, -1):
         if lines[index].number > lines[index - 1].number + 1:
             return index
@@ -158,7 +167,7 @@ def _position(lines: list[Line], reading: Reading) -> Position:
 
 
 def _numbered_columns(lines: list[Line]) -> dict[int, Line]:
-    """Either every column has its number, with a colon or not, or none has."""
+    """Return the columns by number. Either all are numbered, with a colon or not, or none is."""
     columns = [line for line in lines if not line.name]
     split = [re.split(r"[\s,;]+|$", line.text, maxsplit=1) for line in columns]
     in_order = [first == str(place) for place, (first, _) in enumerate(split, 1)]
@@ -177,7 +186,7 @@ def _numbered_columns(lines: list[Line]) -> dict[int, Line]:
 
 
 def _refuse_unclear_pairs(columns: dict[int, Line], widths: dict[str, int]) -> None:
-    """Programs print ## for a card and people # for one, so there must be a way to tell."""
+    """Refuse a `##` that may be one card, as programs print it, or two, as people type it."""
     piles = {number: words_of(line.text.replace("##", " ## ")) for number, line in columns.items()}
     paired = [number for number, words in piles.items() if "##" in words and number > 2]
     counted = any(words[0].isdecimal() for words in piles.values() if words)
@@ -206,7 +215,7 @@ def _named_lines(lines: list[Line]) -> dict[str, Line]:
 
 
 def _tops(line: Line) -> Line:
-    """Foundations may be listed with their gaps, or as PySol does: H-0 C-A."""
+    """Return a foundations line as plain cards. It may have gaps, or be PySol's `H-0 C-A`."""
     words = words_of(_PYSOL_FOUNDATION.sub(r"\2\1", line.text))
     gaps = [word for word in words if word.lower() in EMPTY or re.fullmatch("0[A-Za-z]?", word)]
     return line._replace(text=" ".join(word for word in words if word not in gaps))
@@ -223,7 +232,7 @@ def _count(named: dict[str, Line], name: str, least: int) -> int:
 
 
 def _with_the_rest(piles: Piles, rules: Rules, stock: Line | None, missing: list[int]) -> Piles:
-    """The cards that are left out go where there is room for them, if that is one place."""
+    """Return the piles with the cards that were left out added, if only one place has room."""
     counted = sum(pile.count(UNKNOWN) for pile in (*piles.tableau, piles.stock, piles.waste))
     if not (rest := (UNKNOWN,) * (len(piles.unnamed(rules)) - counted)):
         return piles

@@ -21,7 +21,7 @@ _DIGITS = {card: digits for digits, card in DIGIT_CARDS.items()}
 
 
 def format_deal(deal: Deal | Position, format: str = "json") -> str:
-    """A deal or a position as text.
+    """Return a deal or a position as text.
 
     Args:
         deal: One of those that `ks.deal` returns.
@@ -39,7 +39,7 @@ def format_deal(deal: Deal | Position, format: str = "json") -> str:
 
 
 def formatted(deals: Iterable[Deal | Position], format: str) -> Iterator[str]:
-    """The parts of one file. In other programs' text, a comment says where the rules change."""
+    """Yield the parts of one file. In other programs' text, a comment marks a change of rules."""
     if format not in FORMATS:
         raise unknown("format", format, FORMATS)
     in_force = Rules()

@@ -13,19 +13,19 @@ _ZERO_IS_UNDEFINED = ir.Constant(ir.IntType(1), False)
 
 @hot_kernel
 def only(member: int) -> int:
-    """The set of one member."""
+    """Return the set that holds just this member."""
     return 1 << member
 
 
 @hot_kernel
 def lowest(members: int) -> int:
-    """The smallest member of a set that is not empty."""
+    """Return the smallest member of a set that is not empty."""
     return _trailing_zeros(members)
 
 
 @hot_kernel
 def highest(members: int) -> int:
-    """The largest member, or -1 for the empty set."""
+    """Return the largest member, or -1 for the empty set."""
     return 63 - _leading_zeros(members)
 
 

@@ -32,6 +32,8 @@ class Plan(Record):
 
 
 class Queue(Record):
+    """The count by which `in_turn` skips the candidates that were already refused."""
+
     refused: int  # how many candidates are still to be passed over
 
 
@@ -39,7 +41,7 @@ class Memory(Record):
     """What a player carries from move to move of one game."""
 
     stream: Stream
-    awaited: int  # see `game_player`
+    awaited: int  # the waste cards that end a run of draws; see `game_player`
     queue: Queue
     plan: Plan  # what is left of the candidate that was taken
     resumed: int  # whether its next step was this decision's first candidate
@@ -61,12 +63,15 @@ Candidates: TypeAlias = Callable[[State, Settings, Remembered, Scratch, int], in
 def in_order(
     offer: Offer[Settings, Remembered, Scratch],
 ) -> Candidates[Settings, Remembered, Scratch]:
-    """The candidates of a player whose `offer` passes its moves through `in_turn`, best first."""
+    """Return a kernel that gives a player's nth candidate, built from its `offer`.
+
+    `offer` must pass its moves through `in_turn`, best first.
+    """
 
     def candidate(
         state: State, settings: Settings, memory: Remembered, scratch: Scratch, nth: int
     ) -> int:
-        """The first move of candidate 0, 1, 2 and so on. Any further ones are in `memory.plan`."""
+        """Return the first move of the nth candidate. Any further moves are in `memory.plan`."""
         if nth == 0:
             memory.resumed = memory.plan.move != NO_MOVE
             if memory.resumed:
@@ -82,7 +87,7 @@ Function = TypeVar("Function", bound=Callable[..., object])
 
 
 def named_after(player: Callable[..., object], function: Function) -> Function:
-    """So that what is made for each player has a symbol of its own."""
+    """Rename a closure after a player, so that each player's copy has a symbol of its own."""
     function.__module__ = player.__module__
     function.__qualname__ = f"{player.__qualname__}.{function.__name__}"
     return function
@@ -90,7 +95,7 @@ def named_after(player: Callable[..., object], function: Function) -> Function:
 
 @hot_kernel
 def in_turn(queue: Queue, move: int) -> int:
-    """The move, unless there is none or it has been offered already."""
+    """Return the move, or `NO_MOVE` if it is one of those that were already refused."""
     if move and queue.refused:
         queue.refused -= 1
         return NO_MOVE
@@ -99,7 +104,7 @@ def in_turn(queue: Queue, move: int) -> int:
 
 @hot_kernel
 def next_step(state: State, plan: Plan) -> int:
-    """Take the next move off a plan."""
+    """Remove the next move from a plan, and return it."""
     move = plan.preparation
     if move:
         plan.preparation = NO_MOVE

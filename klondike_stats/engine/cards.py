@@ -1,4 +1,4 @@
-"""Cards as small integers, and their names.
+"""Cards as small integers, their names, and sets of them.
 
 A card is `4 * rank + suit` with the ace as rank 0. The suits alternate in colour, so bit 0 is the
 colour, and flipping bit 1 gives the twin: the other card of the same rank and colour.
@@ -18,5 +18,5 @@ CODES = {name: code for code, name in NAMES.items()}
 
 
 def pack(decks: int, jokers: int) -> list[int]:
-    """Every card of a game in its order before the shuffle. Changing it would change the deals."""
+    """Return a game's cards in their order before the shuffle. Changing it changes every deal."""
     return list(range(52)) * decks + list(range(FIRST_JOKER, FIRST_JOKER + jokers))

@@ -1,6 +1,7 @@
-"""Sets of cards, one bit a card, so that a rule is tested on all cards at once.
+"""Sets of cards.
 
-Each rank takes four bits, so a shift by four moves a set one rank up or down.
+A set has one bit a card, so that a rule is tested on all cards at once. Each rank takes four bits,
+so a shift by four moves a set one rank up or down.
 """
 
 from klondike_stats.compiled import hot_kernel
@@ -16,13 +17,13 @@ _CLUBS_AND_DIAMONDS = 0x3333333333333
 
 @hot_kernel
 def twins(cards: int) -> int:
-    """The other card of the same rank and colour, for each of these."""
+    """Return the other card of the same rank and colour, for each of these."""
     return (cards & _CLUBS_AND_DIAMONDS) << 2 | (cards >> 2) & _CLUBS_AND_DIAMONDS
 
 
 @hot_kernel
 def _other_colour(cards: int) -> int:
-    """Both cards of the same rank and the other colour, for each of these."""
+    """Return both cards of the same rank and the other colour, for each of these."""
     colours = (
         cards | cards >> 2
     ) & _CLUBS_AND_DIAMONDS  # spades count as clubs, hearts as diamonds
@@ -32,23 +33,23 @@ def _other_colour(cards: int) -> int:
 
 @hot_kernel
 def guests(cards: int) -> int:
-    """The cards that build on one of these in a column, jokers aside."""
+    """Return the cards that build on one of these in a column, jokers aside."""
     return _other_colour(cards) >> 4
 
 
 @hot_kernel
 def hosts(cards: int) -> int:
-    """The cards that one of these builds on in a column, jokers aside."""
+    """Return the cards that one of these builds on in a column, jokers aside."""
     return _other_colour(cards) << 4 & DECK
 
 
 @hot_kernel
 def next_up(home: int) -> int:
-    """The cards that one set of four foundations needs next."""
+    """Return the cards that one set of four foundations needs next."""
     return (home << 4 | ACES) & ~home & DECK
 
 
 @hot_kernel
 def uppermost(home: int) -> int:
-    """The top cards of one set of four foundations."""
+    """Return the top cards of one set of four foundations."""
     return home & ~(home >> 4)

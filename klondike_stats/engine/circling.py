@@ -48,6 +48,7 @@ def start_trail(trail: Trail) -> None:
 
 @hot_kernel
 def would_circle(trail: Trail, state: State, move: int) -> bool:
+    """Return whether a move breaks the rule against going round in circles."""
     if count_of(move) == 0:
         return move == RECYCLE and trail.futile_recycles >= MOST_FUTILE_RECYCLES
     if target_of(move) == FOUNDATION or is_irreversible(state, move):
@@ -58,7 +59,7 @@ def would_circle(trail: Trail, state: State, move: int) -> bool:
 
 @hot_kernel
 def extend_trail(trail: Trail, state: State, move: int) -> None:
-    """With a move that is about to be played."""
+    """Add a move to the trail, just before it is played."""
     if count_of(move) == 0:
         trail.futile_recycles += move == RECYCLE
     elif is_irreversible(state, move):
@@ -75,7 +76,7 @@ def extend_trail(trail: Trail, state: State, move: int) -> None:
 
 @hot_kernel
 def leads_somewhere_new(trail: Trail, state: State, move: int) -> bool:
-    """Whether a card move gives a layout that is not on the trail."""
+    """Return whether a card move gives a layout that is not on the trail."""
     if is_irreversible(state, move):
         return True
     key, known = _layout_after(trail, state, move), False
@@ -106,7 +107,7 @@ def _layout_after(trail: Trail, state: State, move: int) -> np.uint64:
 
 @hot_kernel
 def change_of_layout(state: State, move: int) -> np.uint64:
-    """What a card move adds to the key."""
+    """Return what a card move adds to the layout's key."""
     card, source, target = card_of(move), source_of(move), target_of(move)
     change = np.uint64(0)
     if source == WASTE:
@@ -120,5 +121,6 @@ def change_of_layout(state: State, move: int) -> np.uint64:
 
 @hot_kernel
 def _link(state: State, card: int, column: int, depth: int) -> np.uint64:
+    """Return the key's term for a card that lies at this depth of a column."""
     beneath = card_at(state, column, depth - 1) if depth else _BARE_TABLE
     return scramble(1 + card + 64 * beneath)

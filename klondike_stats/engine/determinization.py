@@ -1,4 +1,8 @@
-"""Determinization: filling in the cards that a fair player has not seen, from the state alone."""
+"""Determinization.
+
+A reshuffle, or determinization, fills in the cards that a fair player has not seen. It works from
+the state alone, so it cannot leak the real deal.
+"""
 
 import numpy as np
 
@@ -37,7 +41,7 @@ def determinize(
 
 @kernel
 def gather_unseen(sample: Determinization, state: State) -> None:
-    """Put the unseen cards in the unseen places in sorted order, which tells nothing."""
+    """List the unseen places, and fill them with the unseen cards in sorted order."""
     sample.count = 0
     for column in range(state.rules.columns):
         for depth in range(state.face_down[column]):
@@ -56,7 +60,7 @@ def gather_unseen(sample: Determinization, state: State) -> None:
 
 @kernel
 def keep_in_place(sample: Determinization, seen: Cards) -> None:
-    """Take the cards that an earlier attempt showed out of the reshuffles, and put them back."""
+    """Fix the cards that an earlier attempt showed in their places, and out of the reshuffles."""
     for index in range(sample.count - 1, -1, -1):
         place = sample.places[index]
         if seen[place]:
@@ -71,7 +75,7 @@ def keep_in_place(sample: Determinization, seen: Cards) -> None:
 
 @hot_kernel
 def reshuffle(sample: Determinization, stream: Stream) -> None:
-    """Every arrangement of the unseen cards is as likely as any other."""
+    """Shuffle the unseen cards among the unseen places, uniformly."""
     for index in range(1, sample.count):
         here, there = sample.places[index], sample.places[below(stream, index + 1)]
         sample.deal[here], sample.deal[there] = sample.deal[there], sample.deal[here]

@@ -1,4 +1,4 @@
-"""Auto-complete: the fixed order that takes over once it is sure to win."""
+"""Auto-complete: a fixed order of moves that takes over once it is sure to win."""
 
 from klondike_stats.compiled import hot_kernel, kernel
 from klondike_stats.engine.bits import lowest
@@ -16,7 +16,7 @@ def all_seen(state: State) -> bool:
 
 @hot_kernel
 def finishing_move(state: State) -> int:
-    """The leftmost column card up, else the waste card up, else draw, else recycle."""
+    """Return auto-complete's move: the leftmost column card up, the waste card up, or a turn."""
     if state.tops & state.wanted:
         return column_card_up(state, lowest(columns_holding(state.top, state.wanted)))
     if state.waste_top & state.wanted:
@@ -26,7 +26,10 @@ def finishing_move(state: State) -> int:
 
 @kernel
 def would_finish(states: States, deal: Cards, line: Moves) -> bool:
-    """Rehearse the order on the spare state, noting as many moves as `line` holds."""
+    """Return whether auto-complete wins, by playing it on the spare state.
+
+    As many of its moves as fit are written to `line`.
+    """
     states[1] = states[0]
     spare = states[1]
     spare.moved_this_pass = True  # a pass that began before the rehearsal proves nothing
@@ -42,7 +45,7 @@ def would_finish(states: States, deal: Cards, line: Moves) -> bool:
 
 @kernel
 def try_to_finish(states: States, deal: Cards, line: Moves) -> bool:
-    """If the order wins, play it, and the game is over."""
+    """Play auto-complete if it wins, and return whether it did. The game is then over."""
     if not would_finish(states, deal, line):
         return False
     if states[1].moves <= states[1].rules.move_cap:

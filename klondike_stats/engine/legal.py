@@ -50,7 +50,7 @@ def list_moves(state: State, moves: Moves) -> int:
 
 @hot_kernel
 def add_moves_across(state: State, moves: Moves, found: int, cards: int) -> int:
-    """Each `add_` lists its kind of move for these cards, after the moves found so far."""
+    """Append these cards' moves between columns to the first `found`, and return the count."""
     sources = columns_holding(state.run, cards)
     while sources:
         source = lowest(sources)
@@ -65,6 +65,7 @@ def add_moves_across(state: State, moves: Moves, found: int, cards: int) -> int:
 
 @hot_kernel
 def add_waste_placings(state: State, moves: Moves, found: int, cards: int) -> int:
+    """Append the waste card's moves to columns if it is in `cards`, and return the count."""
     if state.waste_top & cards:
         return _add_placings(state, moves, found, move_of(lowest(state.waste_top), WASTE, 0, 1))
     return found
@@ -72,6 +73,7 @@ def add_waste_placings(state: State, moves: Moves, found: int, cards: int) -> in
 
 @hot_kernel
 def add_take_backs(state: State, moves: Moves, found: int, cards: int) -> int:
+    """Append these cards' moves from the foundations to columns, and return the count."""
     take_backs = returnable(state) & cards
     while take_backs:
         found = _add_placings(state, moves, found, move_of(lowest(take_backs), FOUNDATION, 0, 1))
@@ -107,13 +109,13 @@ def can_pick_up(state: State, move: int) -> bool:
 
 @hot_kernel
 def takes_whole_run(state: State, move: int) -> bool:
-    """Whether it leaves no face-up card in its column, and so turns a card or empties it."""
+    """Return whether a move leaves no face-up card in its column, so turns one or empties it."""
     return source_of(move) < WASTE and count_of(move) == run_length(state, source_of(move))
 
 
 @hot_kernel
 def turn_stock(state: State) -> int:
-    """Draw or recycle, whichever is legal."""
+    """Return `DRAW` or `RECYCLE`, whichever is legal, or else `NO_MOVE`."""
     if state.stock:
         return DRAW
     return RECYCLE if can_recycle(state) else NO_MOVE
@@ -131,6 +133,7 @@ def waste_card_up(state: State) -> int:
 
 @hot_kernel
 def add_moves_up(state: State, moves: Moves, cards: int) -> int:
+    """Start the list with these cards' moves to the foundations, and return the count."""
     found = 0
     sources = columns_holding(state.top, cards)
     while sources:

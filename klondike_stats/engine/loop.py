@@ -48,7 +48,7 @@ Outcomes: TypeAlias = NDArray[np.void]  # of `Outcome`, so that Python can take 
 
 
 class Table(Record):
-    """The states that a game is played on, and how."""
+    """The states that a game is played on, and the game loop's options."""
 
     checked: bool  # whether to stop at an illegal move, which costs time
     illegal_move: int
@@ -57,7 +57,7 @@ class Table(Record):
 
 
 class Batch(Record):
-    """Where some games start."""
+    """Where a batch of games starts, and the table that they are played on."""
 
     policy_seed: int
     first_number: int  # of the first deal, which with the policy seed starts the policy's stream
@@ -73,7 +73,7 @@ GameLoop: TypeAlias = Callable[[Batch, Settings, Remembered, Scratch, Cards, Out
 
 
 class Kernels(NamedTuple):
-    """A compiled player, with whatever overrules it."""
+    """The kernels of a compiled player, including whatever overrules it."""
 
     begin: Begin[Any, Any]
     candidate: Candidates[Any, Any, Any]
@@ -84,9 +84,10 @@ class Kernels(NamedTuple):
 def game_player(
     candidate: Candidates[Settings, Remembered, Scratch], skips: bool = False
 ) -> PlayOn[Settings, Remembered, Scratch]:
-    """Plays a game to its end, taking each time the first candidate that would not circle.
+    """Return a kernel that plays a game out, always taking the first candidate that won't circle.
 
-    One that `skips` is not asked again after a draw until an awaited card comes or the stock ends.
+    With `skips`, the player is not asked again after a draw until a card in `memory.awaited` tops
+    the waste or the stock ends.
     """
 
     def play_on(
@@ -128,7 +129,7 @@ def game_player(
 def game_loop(
     begin: Begin[Remembered, Scratch], play_on: PlayOn[Settings, Remembered, Scratch]
 ) -> GameLoop[Settings, Remembered, Scratch]:
-    """The loop over many deals, for a player that clears its memory with `begin`."""
+    """Return the entry point that plays many deals, calling `begin` before each."""
 
     def play(
         batch: Batch,
@@ -157,6 +158,7 @@ def game_loop(
 
 @hot_kernel
 def set_up(batch: Batch, deal: Cards, line: Moves) -> None:
+    """Put the table at a game's start: a fresh deal, or the batch's origin and first move."""
     if not batch.takes_over:
         lay_out(batch.table.states[0], deal)
         return
@@ -167,7 +169,7 @@ def set_up(batch: Batch, deal: Cards, line: Moves) -> None:
 
 @hot_kernel
 def _may_skip(state: State) -> bool:
-    """Neither auto-complete nor the cap can come between the draws."""
+    """Return whether draws can run on without meeting auto-complete or the move cap."""
     return state.cards_face_down > 0 and state.moves + MAX_STOCK < state.rules.move_cap
 
 
@@ -178,7 +180,7 @@ def is_over(state: State) -> bool:
 
 @hot_kernel
 def record_outcome(state: State, outcome: Outcome) -> None:
-    """Draws and recycles after the last card move do not count."""
+    """Fill in a game's outcome. Draws and recycles after the last card move do not count."""
     outcome.end = WON if is_won(state) else CAP if is_over(state) else RESIGNED
     outcome.cards = state.cards_home
     outcome.score = state.kept_score

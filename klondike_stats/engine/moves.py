@@ -1,4 +1,4 @@
-"""Moves as integers, and their names.
+"""Moves as integers, their names, and which of them the rules allow.
 
 A move packs the deepest card moved, its source, its target and how many cards go.
 """
@@ -25,7 +25,7 @@ def move_of(card: int, source: int, target: int, count: int) -> int:
 
 @hot_kernel
 def onto(move: int, target: int) -> int:
-    """The same cards, to another target."""
+    """Return the same move with another target."""
     return move & ~(15 << 10) | target << 10
 
 
@@ -55,7 +55,7 @@ def place_name(place: int) -> str:
 
 @cache
 def move_name(move: int) -> str:
-    """`draw`, `recycle` or `CARD:FROM>TO`."""
+    """Return a move's name: `draw`, `recycle` or `CARD:FROM>TO`."""
     if move in (DRAW, RECYCLE):
         return "draw" if move == DRAW else "recycle"
     return f"{NAMES[card_of(move)]}:{place_name(source_of(move))}>{place_name(target_of(move))}"

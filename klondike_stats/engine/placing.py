@@ -11,19 +11,19 @@ SPACE = 1 << 52  # what an empty column has on top. It is no card, and nothing i
 
 @hot_kernel
 def accepted(rules: Rulebook, tops: int) -> int:
-    """The cards that columns with these tops take, jokers aside."""
+    """Return the cards that columns with these tops take, jokers aside."""
     return guests(tops) | (rules.fills_space if tops & SPACE else 0)
 
 
 @hot_kernel
 def placeable(state: State) -> int:
-    """The cards that some column takes, with the help of a joker or without."""
+    """Return the cards that some column takes, with the help of a joker or without."""
     return (DECK if state.tops & JOKERS else state.fitting) | JOKERS
 
 
 @hot_kernel
 def legal_targets(state: State, card: int) -> int:
-    """The columns that take this card."""
+    """Return the columns that take this card."""
     if card >= FIRST_JOKER:
         return only(state.rules.columns) - 1
     return columns_holding(state.top, hosts(only(card)) | _space_for(state, card) | JOKERS)
@@ -31,26 +31,26 @@ def legal_targets(state: State, card: int) -> int:
 
 @hot_kernel
 def natural_targets(state: State, card: int) -> int:
-    """Where a player would put a card: on its hosts or, if it has none, in the spaces."""
+    """Return the columns topped by a card's hosts or, if there are none, the spaces it may fill."""
     on_top = hosts(only(card)) & state.tops
     return columns_holding(state.top, on_top if on_top else _space_for(state, card))
 
 
 @hot_kernel
 def spaces(state: State) -> int:
-    """The empty columns."""
+    """Return the empty columns."""
     return columns_holding(state.top, SPACE)
 
 
 @hot_kernel
 def can_lift(state: State, column: int, depth: int) -> bool:
-    """Whether the face-up cards from this depth up may go to another column."""
+    """Return whether the face-up cards from this depth up may go to another column."""
     return not state.rules.whole_runs or depth == state.face_down[column]
 
 
 @hot_kernel
 def has_free_spaces(rules: Rulebook) -> bool:
-    """Whether spaces take cards that also have hosts, so that a move between the two is undone."""
+    """Return whether any card may fill a space, so that a move into one can be undone."""
     return rules.fills_space & ACES != 0
 
 

@@ -80,7 +80,10 @@ def reveal(state: State, deal: Cards) -> None:
 
 @kernel
 def note_seen(start: State, state: State, deal: Cards, seen: Cards) -> bool:
-    """At each place shown since `start`, write one more than its card. True if any is new."""
+    """Record the cards shown since `start` in `seen`, and return whether any is new.
+
+    Each of their places gets the card plus one, so that zero means unseen.
+    """
     is_new, slots = False, start.unseen & ~state.unseen
     for column in range(state.rules.columns):
         for depth in range(state.face_down[column], start.face_down[column]):
@@ -194,7 +197,11 @@ def _move_cards(state: State, deal: Cards, move: int) -> None:
 
 @hot_kernel
 def _in_its_columns(state: State, move: int) -> tuple[int, int, int]:
-    """Their tops, leads and face-up cards. With one deck, column 9 stands for other places."""
+    """Return the tops, leads and face-up cards of a move's source and target columns.
+
+    It is used with one deck only, where the unused ninth column stands for the waste and the
+    foundations.
+    """
     one, other = min(source_of(move), MAX_COLUMNS - 1), min(target_of(move), MAX_COLUMNS - 1)
     return (
         state.top[one] | state.top[other],

@@ -1,4 +1,4 @@
-"""The fixed map from a seed and a deal number to cards."""
+"""The fixed map from a seed and a deal number to cards, and reshuffles of the unseen ones."""
 
 from typing import TypeAlias
 
@@ -15,7 +15,7 @@ Cards: TypeAlias = NDArray[np.int8]
 
 @entry_point
 def shuffle(ordered: Cards, seed: int, start: int, deals: Cards, stream: Stream) -> None:
-    """Fisher and Yates's shuffle, inside out: each new card swaps with any place so far."""
+    """Fill each row of `deals` with a numbered deal, by the inside-out Fisher-Yates shuffle."""
     for row in range(len(deals)):
         start_stream(stream, FOR_CARDS, seed, start + row)
         for place in range(len(ordered)):

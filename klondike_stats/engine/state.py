@@ -92,13 +92,13 @@ States: TypeAlias = Array[State]
 
 @hot_kernel
 def columns_holding(per_column: Array[int], cards: int) -> int:
-    """The set of columns whose `top`, `lead` or `run` has one of these cards."""
+    """Return the set of columns whose `top`, `lead` or `run` has one of these cards."""
     return first_eight_meeting(per_column, cards) | int(per_column[8] & cards != 0) << 8
 
 
 @hot_kernel
 def dealt_before(column: int) -> int:
-    """How many cards of a deal come before this column's."""
+    """Return how many cards of a deal come before this column's."""
     return column * (column + 1) >> 1
 
 
@@ -109,7 +109,7 @@ def deal_size(state: State) -> int:
 
 @hot_kernel
 def card_at(state: State, column: int, depth: int) -> int:
-    """The card at this depth of a column, counted from the buried end."""
+    """Return the card at this depth of a column, counted from the buried end."""
     return state.columns[column, depth]
 
 
@@ -120,19 +120,19 @@ def run_length(state: State, column: int) -> int:
 
 @hot_kernel
 def returnable(state: State) -> int:
-    """The cards that the rules let come back from the foundations."""
+    """Return the cards that the rules let come back from the foundations."""
     return uppermost(state.home) | uppermost(state.home_twice) if state.rules.take_backs else 0
 
 
 @hot_kernel
 def lowest_foundation(state: State) -> int:
-    """Its height."""
+    """Return the height of the lowest foundation."""
     return lowest(~(state.home_twice if state.rules.decks == 2 else state.home)) >> 2
 
 
 @hot_kernel
 def after_draw(stock: int, draw: int) -> int:
-    """The stock slots that one draw leaves."""
+    """Return the stock slots that one draw leaves."""
     if draw == 3:  # the usual case, spelled out because the loop below is slower
         return without_lowest(without_lowest(without_lowest(stock)))
     for _ in range(draw):

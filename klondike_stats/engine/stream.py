@@ -21,7 +21,7 @@ FOR_POLICY = 0x5851F42D4C957F2D
 
 @hot_kernel
 def scramble(word: int | np.uint64) -> np.uint64:
-    """A one-to-one mix of 64 bits in which every input bit affects every output bit."""
+    """Return a one-to-one mix of 64 bits, in which every input bit affects every output bit."""
     mixed = np.uint64(word)
     mixed = (mixed ^ mixed >> np.uint64(30)) * np.uint64(0xBF58476D1CE4E5B9)
     mixed = (mixed ^ mixed >> np.uint64(27)) * np.uint64(0x94D049BB133111EB)
@@ -30,7 +30,7 @@ def scramble(word: int | np.uint64) -> np.uint64:
 
 @hot_kernel
 def start_stream(stream: Stream, purpose: int, seed: int, number: int) -> None:
-    """Every step can be undone, so no two (seed, number) pairs start alike."""
+    """Seed a stream. Every step is invertible, so no two (seed, number) pairs start alike."""
     key = scramble(np.uint64(seed) + np.uint64(purpose))
     stream.high = scramble(key + np.uint64(number))
     stream.low = scramble(key + stream.high + np.uint64(purpose))
@@ -53,7 +53,7 @@ def next_word(stream: Stream) -> np.uint64:
 
 @hot_kernel
 def below(stream: Stream, bound: int) -> int:
-    """A number from 0 to bound - 1, each exactly as likely (Lemire's multiply and reject)."""
+    """Return a uniform integer from 0 to bound - 1, by Lemire's multiply-and-reject method."""
     while True:
         product = np.int64(next_word(stream) >> np.uint64(32)) * bound
         fraction = product & 0xFFFFFFFF

@@ -1,4 +1,4 @@
-"""A deal's cards by name, as users give and get them. What plays is its `start`."""
+"""A deal's cards by name, as users give and get them. `Deal.start` gives its first position."""
 
 from collections import Counter
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ _PACKS = [*map(Rules, ("draw3", "double", "jokers"))]
 
 @dataclass(frozen=True)
 class Deal:
-    """Columns list the buried card first; the stock lists first the card turned first.
+    """A deal. Columns list the buried card first; the stock lists first the card turned first.
 
     `number` is the deal's number, or its place in a file. `id` and `line` are passed through from a
     file. A saved game also has the `position` that its line has come to.
@@ -39,7 +39,7 @@ class Deal:
         return cls(tuple(map(tuple, tableau)), tuple(names), number, rules=rules)
 
     def start(self, rules: Rules) -> Position:
-        """Its position before the first move."""
+        """Return the position before the first move."""
         self.check(rules)
         source = Source(self.number, self.id, self.line, self.position is not None)
         return Position.dealt(rules, self.codes(), source)
@@ -53,7 +53,7 @@ class Deal:
         return np.array([CODES[name] for name in chain(*self.tableau, self.stock)], np.int8)
 
     def to_dict(self) -> dict[str, Any]:
-        """The deal as `deal --json` prints it."""
+        """Return the deal as `deal --json` prints it."""
         named = {} if self.id is None else {"id": self.id}
         cards = {"tableau": [list(column) for column in self.tableau], "stock": list(self.stock)}
         line = {"line": list(self.line)} if self.line else {}
@@ -62,7 +62,7 @@ class Deal:
         return named | {"deal": self.number} | cards | {"rules": rules.label} | line | saved
 
     def check(self, rules: Rules) -> None:
-        """Refuse a deal that these rules cannot have dealt, naming all that is wrong with it."""
+        """Raise `InputError`, naming every fault, if these rules cannot have dealt this deal."""
         if faults := self._faults(rules):
             fitting = [preset for preset in PRESETS if not self._faults(Rules(preset))]
             remedy = f"It fits `--rules {fitting[0]}`." if fitting else "Correct the deal."

@@ -15,7 +15,7 @@ from klondike_stats.game.stepping import as_bytes
 
 
 def shuffled(rules: Rules, seed: int, start: int, stop: int) -> Cards:
-    """The deals numbered from `start` up to `stop`."""
+    """Return the deals numbered from `start` up to `stop`."""
     ordered = np.array(pack(rules.decks, rules.jokers), np.int8)
     deals = np.empty((stop - start, len(ordered)), np.int8)
     shuffle(ordered, seed, start, deals, Stream.new())
@@ -23,7 +23,7 @@ def shuffled(rules: Rules, seed: int, start: int, stop: int) -> Cards:
 
 
 def reshuffled(state: State, policy_seed: int, start: int, stop: int) -> Cards:
-    """Deals that would all have led to this state. Only their unseen places are filled."""
+    """Return deals that would all have led to this state. Only their unseen places are filled."""
     deals = np.empty((stop - start, deal_size(state)), np.int8)
     determinize(state, policy_seed, start, deals, Determinization.new(), Stream.new())
     return deals

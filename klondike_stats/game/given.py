@@ -20,16 +20,20 @@ from klondike_stats.game.position import Position, Source
 
 
 def along(position: Position, line: Iterable[str]) -> Iterator[Position]:
-    """The position, and those after each move. Auto-complete does not interrupt them."""
+    """Yield the position, and then the one after each move. Auto-complete does not interrupt."""
     return accumulate(line, Position.after, initial=position)
 
 
 def at_the_end(position: Position, line: Iterable[str]) -> Position:
+    """Return the position after these moves."""
     return reduce(Position.after, line, position)
 
 
 def saved(start: Position, line: Iterable[str]) -> Position:
-    """The start of a game that stands after these moves. It gains the cards that they name."""
+    """Return a saved game: its start, with the moves already played kept in its source.
+
+    Unknown cards that the moves name, as in `draw=7H`, are filled in.
+    """
     if not (moves := tuple(line)):
         return start
     end = at_the_end(start, moves)
@@ -39,19 +43,19 @@ def saved(start: Position, line: Iterable[str]) -> Position:
 
 
 def where_it_stands(start: Position) -> Position:
-    """After the moves of a saved game."""
+    """Return the position after a saved game's moves, or the start itself if it is not saved."""
     end = at_the_end(start, start.source.line) if start.source.played else start
     return end.like(end, Source(start.source.number, start.source.id))
 
 
 def deal_of(start: Position) -> Deal:
-    """The cards of a position that `is_deal`."""
+    """Return the `Deal` of a position for which `is_deal` is true."""
     deal = Deal.from_codes(start.codes(), start.rules, start.source.number)
     return replace(deal, id=start.source.id)
 
 
 def described(start: Position) -> dict[str, Any]:
-    """The keys with which its row starts."""
+    """Return the keys that describe a deal or a position at the start of a row of output."""
     if start.is_deal:
         return deal_of(start).to_dict()
     row = start.named(line=(), played=False).to_dict()
@@ -59,7 +63,10 @@ def described(start: Position) -> dict[str, Any]:
 
 
 def outcome_of(position: Position, line: Moves | None = None) -> Any:
-    """The game's `Outcome` if it ends here. Given the line so far, auto-complete has its say."""
+    """Return the game's `Outcome` if it ends here.
+
+    If the line so far is given, auto-complete is tried first, and its moves are added to the line.
+    """
     states, outcomes = State.array(2), np.zeros(1, Outcome.DTYPE)
     states[0] = position.state()
     _wrap_up(states, position.codes(), np.zeros(0, np.int32) if line is None else line, outcomes)

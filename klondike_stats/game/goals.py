@@ -26,7 +26,7 @@ GOALS = {
 
 
 def goal_of(rules: Rules | str, chosen: str = "auto") -> Goal:
-    """The goal that the rules give, unless another is chosen."""
+    """Return the goal that the rules give, unless another is chosen."""
     if chosen not in ("auto", *GOALS):
         raise unknown("goal", chosen, ("auto", *GOALS))
     return GOALS[Rules.parse(rules).goal if chosen == "auto" else chosen]

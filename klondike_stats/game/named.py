@@ -1,4 +1,4 @@
-"""Cards and moves by name, as Python users hold them."""
+"""Cards and moves in our notation, such as `TH` and `9S:3>F`, as Python users hold them."""
 
 import unicodedata
 from functools import cache
@@ -19,7 +19,7 @@ _SUIT_SYMBOLS = str.maketrans("♣♧♦♢♥♡♠♤", "CCDDHHSS", "\ufe0e\uf
 
 
 def card_named(word: object) -> str | None:
-    """Our name for a card, its suit first or last, or None if the word is not one."""
+    """Return our name for a card typed with its suit first or last, or None if it is no card."""
     if not isinstance(word, str):
         return None
     if word in CODES:
@@ -34,7 +34,7 @@ def card_named(word: object) -> str | None:
 
 
 def move_named(word: object) -> str:
-    """A move as we spell it. A word that is no move is kept, for the game to refuse."""
+    """Return a move in our spelling. A word that is no move is kept, for the game to refuse."""
     card, colon, places = str(word).strip().partition(":")
     return f"{card_named(card) or card}:{places.upper()}" if colon else card.lower()
 
@@ -61,7 +61,7 @@ class Card(str):
         return card
 
     def fits_on(self, other: "Card") -> bool:
-        """Whether this card may lie on the other in a column."""
+        """Return whether this card may lie on the other in a column."""
         if self.is_joker or other.is_joker:
             return True
         return self.rank + 1 == other.rank and self.is_red != other.is_red
@@ -97,7 +97,7 @@ class Move(str):
 
 @cache
 def move_for(code: int) -> Move:
-    """The one `Move` for a flagged code."""
+    """Return the shared `Move` for a code, which may carry `TURNS_CARD` or `EMPTIES_COLUMN`."""
     plain = code & CODE_ALONE
     move = Move(codes.move_name(plain))
     move.code = plain
@@ -114,7 +114,7 @@ def move_for(code: int) -> Move:
 
 
 def among(moves: tuple[Move, ...], move: object, number: int) -> Move:
-    """The legal move of this name, which would be the game's move with this number."""
+    """Return the legal move of this name, or raise `InputError`. `number` is for the message."""
     if isinstance(move, str) and (name := move if move in moves else move_named(move)) in moves:
         return moves[moves.index(name)]
     remedy = f"Legal: {' '.join(moves)}." if moves else "The game is over."

@@ -19,7 +19,7 @@ Pile = tuple[str, ...]
 
 @dataclass(frozen=True)
 class Piles:
-    """As in a position's JSON. `unseen` holds places in the waste and stock, taken as one row."""
+    """A position's piles, as in its JSON. `unseen` indexes the waste and stock as one row."""
 
     tableau: tuple[Pile, ...]
     face_down: tuple[int, ...]
@@ -45,7 +45,7 @@ class Piles:
         return row | ({"unseen": sorted(self.unseen)} if self.unseen else {}) | dict(self.counters)
 
     def __str__(self) -> str:
-        """The form in which piles are typed. A card in <> has not been seen."""
+        """Return the piles as users type them. A card in <> has not been seen."""
         talon, turned = _marked(self.waste + self.stock, self.unseen), len(self.waste)
         rows = {"Foundations": self.foundations, "Waste": talon[:turned], "Stock": talon[turned:]}
         for index, cards in enumerate(self.tableau):
@@ -56,25 +56,31 @@ class Piles:
 
     @property
     def is_deal(self) -> bool:
-        """Whether every card is named and lies as dealt, and the stock has not been seen."""
+        """Return whether every card is named and lies as dealt, and the stock has not been seen."""
         return self._untouched() and len(self.unseen) == len(self.stock)
 
     def unturned(self) -> "Piles":
-        """Other programs do not say what was seen. If nothing has moved, the stock was not."""
+        """Return the piles with the stock marked as unseen, if nothing has moved yet.
+
+        It is for other programs' files, which do not say what the player has seen.
+        """
         stock = frozenset(range(len(self.stock)))
         return replace(self, unseen=stock) if self._untouched() else self
 
     def unnamed(self, rules: Rules) -> list[str]:
-        """The cards of the pack that no pile names."""
+        """Return the cards of the pack that no pile names."""
         return list((_pack(rules) - self._held()).elements())
 
     def in_our_order(self) -> "Piles":
-        """Some programs deal the longest column first, which the face-down cards give away."""
+        """Return the piles with the columns reversed, if the longest was dealt first.
+
+        Some programs deal that way, which shows in the counts of face-down cards.
+        """
         mirrored = replace(self, tableau=self.tableau[::-1], face_down=self.face_down[::-1])
         return mirrored if self._overfull() and not mirrored._overfull() else self
 
     def check(self, rules: Rules) -> None:
-        """Refuse what no game under these rules can come to, naming all that is wrong."""
+        """Raise `InputError`, naming every fault, if no game under these rules can come to this."""
         if faults := list(self._faults(rules)):
             fitting = [preset for preset in PRESETS if not any(self._faults(Rules(preset)))]
             remedy = f"It fits `--rules {fitting[0]}`." if fitting else "Correct the position."
@@ -82,7 +88,7 @@ class Piles:
             raise InputError(f"the position is impossible in {rules}: {listed}. {remedy}")
 
     def state(self, rules: Rules) -> bytes:
-        """All but the card sets, which the engine works out."""
+        """Return the engine's state as bytes, without the card sets, which the engine works out."""
         state, talon = as_record(blank_state(rules)), self.waste + self.stock
         state.columns.fill(UNSEEN)
         for column, (cards, hidden) in enumerate(zip(self.tableau, self.face_down, strict=True)):
@@ -105,12 +111,12 @@ class Piles:
         state.recycles = state.kept_recycles = self.recycles
         state.score = state.kept_score = self.counters.get("score", 0)
         state.moves = state.kept_moves = self.counters.get("moves_made", 0)
-        # Unless told, a bot must not take a pass of which it has seen only the end for idle.
+        # By default, a pass that began before this position does not count as idle.
         state.moved_this_pass = self.counters.get("moved_this_pass", bool(self.waste))
         return as_bytes(state)
 
     def deal(self, rules: Rules) -> bytes:
-        """The cards that are still to turn up, each in its place in a deal."""
+        """Return the engine's deal as bytes: the cards still to turn up, in their places."""
         talon = self.waste + self.stock
         piles = [self.tableau[column][: self.face_down[column]] for column in self._as_dealt()]
         sizes = [*range(1, rules.columns + 1), rules.stock_size]
@@ -131,7 +137,7 @@ class Piles:
         return sorted((Card(top).rank for top in self.foundations if top[1] == suit), reverse=True)
 
     def home(self) -> list[str]:
-        """Every card on the foundations."""
+        """Return every card on the foundations."""
         return [rank + top[1] for top in self.foundations for rank in RANKS[: Card(top).rank]]
 
     def _places(self) -> Iterator[tuple[str, str]]:
@@ -144,10 +150,11 @@ class Piles:
         return Counter(card for card, _ in self._places())
 
     def _overfull(self) -> list[int]:
+        """Return the columns that have more face-down cards than they are dealt."""
         return [index for index, hidden in enumerate(self.face_down) if hidden > index]
 
     def _as_dealt(self) -> list[int]:
-        """The columns in an order in which they can have been dealt, if there is one."""
+        """Return the columns in an order in which they can have been dealt, if there is one."""
         columns = list(range(len(self.face_down)))
         return sorted(columns, key=self.face_down.__getitem__) if self._overfull() else columns
 

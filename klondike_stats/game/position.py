@@ -1,4 +1,4 @@
-"""A position: a game at one moment, with every card that is known of it."""
+"""A position, which is a game at one moment with every card known of it; and lines from one."""
 
 import json
 from collections.abc import Callable, Iterable
@@ -39,21 +39,23 @@ class Position:
 
     __slots__ = ("_deal", "_finishes", "_is_deal", "_moves", "_rules", "_source", "_state")
 
-    _ask: Ask | None = None  # the players are a layer above, so `ks.Position` brings this
+    _ask: Ask | None = None  # set by `ks.Position`, since the players are a layer above
 
     def __init__(
         self, rules: Rules, state: bytes, deal: bytes, move: int, source: Source = _NO_SOURCE
     ) -> None:
-        """The position that the engine comes to from this state."""
+        """Make the position after a move from this state. `move` may be `DEAL` or `REFRESH`."""
         self._rules, self._deal, self._source, self._is_deal = rules, deal, source, move == DEAL
         self._state, self._moves, self._finishes = step(state, deal, move)
 
     @classmethod
     def dealt(cls, rules: Rules, deal: Cards, source: Source = _NO_SOURCE) -> Self:
+        """Return the position before the first move of a deal."""
         return cls(rules, blank_state(rules), deal.tobytes(), DEAL, source)
 
     @classmethod
     def of(cls, rules: Rules, piles: Piles, source: Source = _NO_SOURCE) -> Self:
+        """Return the position that has these piles, or raise `InputError` if it is impossible."""
         piles.check(rules)
         if piles.is_deal:
             codes = [CODES[card] for card in chain(*piles.tableau, piles.stock)]
@@ -62,13 +64,14 @@ class Position:
 
     @classmethod
     def like(cls, other: "Position", source: Source) -> Self:
+        """Return a copy of a position as this class, with another source."""
         return cls(
             other._rules, other._state, other._deal, DEAL if other._is_deal else SURVEY, source
         )
 
     @property
     def is_deal(self) -> bool:
-        """Whether no move has been made, and every card is named."""
+        """Return whether no move has been made, and every card is named."""
         return self._is_deal
 
     @property
@@ -81,12 +84,12 @@ class Position:
 
     @property
     def moves(self) -> tuple[Move, ...]:
-        """The legal moves, in their documented order. There are none once the game is over."""
+        """Return the legal moves, in their documented order; none once the game is over."""
         return self._moves
 
     @property
     def view(self) -> View:
-        """What a fair player knows."""
+        """Return what a fair player knows."""
         return View(self._rules, self._state, Random(0), {}, ask=self._ask)
 
     @property
@@ -95,7 +98,7 @@ class Position:
 
     @property
     def finishes_itself(self) -> bool:
-        """Whether auto-complete would take over from a policy here."""
+        """Return whether auto-complete would take over from a policy here."""
         return self._finishes
 
     @property
@@ -104,15 +107,15 @@ class Position:
 
     @property
     def unknown(self) -> int:
-        """How many cards it does not name."""
+        """Return how many of the hidden cards have no name."""
         return sum(self._deal[place] == UNSEEN for place in self._hidden_places())
 
     def move(self, name: str) -> Move:
-        """The legal move of this name, however its card is spelled."""
+        """Return the legal move of this name, however its card is spelled."""
         return among(self._moves, name, self.moves_made + 1)
 
     def after(self, move: str, turns_up: str | Iterable[str] = ()) -> Self:
-        """The position after a legal move.
+        """Return the position after a legal move.
 
         Unknown cards that it shows are named in `turns_up`, or in the move: `draw=7H+2C+KD`.
         """
@@ -131,7 +134,7 @@ class Position:
         return after
 
     def after_code(self, code: int) -> Self:
-        """The same with no check, for the code of one of `moves`."""
+        """Return the position after a move's code, which must be legal: it is not checked."""
         return type(self)(self._rules, self._state, self._deal, code)
 
     def played_on(
@@ -141,7 +144,10 @@ class Position:
         ask: Ask,
         memo: dict[Any, Any],
     ) -> tuple["Position", list[int]]:
-        """Where it resigns, the game ends or auto-complete takes over; and its moves' codes."""
+        """Let a function play on, and return the last position and the codes of its moves.
+
+        Play stops when the function resigns, the game ends or auto-complete takes over.
+        """
         stepper, rules, played = Stepper(), self._rules, []
         stepper.set_up(self._state, self._deal)
         state, moves, finishes = self._state, self._moves, self._finishes
@@ -157,20 +163,20 @@ class Position:
         return Position(rules, state, self._deal, SURVEY), played
 
     def reshuffled(self, seed: int = 0) -> Self:
-        """One with the same view, in which the cards that the player has not seen lie at random."""
+        """Return a position with the same view, and the unseen cards shuffled."""
         sample = reshuffled(self.state(), whole_number("seed", seed, 0, MAX_SEED), 0, 1)[0]
         return self.with_cards(sample)
 
     def with_cards(self, deal: Cards) -> Self:
-        """The same view of another deal, which must have the unseen cards in the unseen places."""
+        """Return a position with the same view, and the unseen cards taken from this deal."""
         return type(self)(self._rules, self._state, deal.tobytes(), SURVEY)
 
     def named(self, **source: Any) -> Self:
-        """The same, with these parts of its source changed."""
+        """Return the same position with these fields of its `Source` changed."""
         return self.like(self, self._source._replace(**source))
 
     def under(self, rules: Rules) -> Self:
-        """The same cards under other rules."""
+        """Return the same cards under other rules."""
         return self if rules == self._rules else self.of(rules, self.piles(), self._source)
 
     def piles(self) -> Piles:
@@ -200,7 +206,7 @@ class Position:
         )
 
     def to_dict(self) -> dict[str, Any]:
-        """The position as `deal --json` prints it."""
+        """Return the position as `deal --json` prints it."""
         named = {} if self._source.id is None else {"id": self._source.id}
         row = named | self.piles().to_dict(self._rules.decks) | {"rules": self._rules.label}
         line = {"line": list(self._source.line)} if self._source.line else {}
@@ -212,11 +218,11 @@ class Position:
         return json.dumps(self.to_dict())
 
     def state(self) -> State:
-        """The fair state, for a kernel."""
+        """Return the fair state as a record that a kernel can take."""
         return as_record(self._state)
 
     def codes(self) -> Cards:
-        """The cards that are still to turn up, for a kernel."""
+        """Return the cards that are still to turn up, as a deal that a kernel can take."""
         return np.frombuffer(self._deal, np.int8).copy()
 
     def _name_at(self, place: int) -> str:
@@ -232,7 +238,10 @@ class Position:
         return range(first, first + column.face_down)
 
     def _naming(self, shown: list[int], cards: list[str], move: Move) -> bytes:
-        """The deal with these cards in the places that a move shows, or in the unknown ones."""
+        """Return the deal with the cards that a move turns up filled in.
+
+        `cards` names either all the places in `shown`, or only those that were unknown.
+        """
         blank = [place for place in shown if self._deal[place] == UNSEEN]
         if len(cards) not in (len(blank), len(shown)):
             example = f"{move}={'+'.join(['CARD'] * len(blank))}"
@@ -262,7 +271,7 @@ class Position:
         return hash((self._rules, self.piles()))
 
     def __str__(self) -> str:
-        """The form in which a position is typed. A card in <> has not been seen."""
+        """Return the position as users type it. A card in <> has not been seen."""
         moves = f"\nMoves: {' '.join(self._source.line)}" * self._source.played
         return f"Rules: {self._rules}\n{self.piles()}{moves}"
 

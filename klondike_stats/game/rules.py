@@ -90,20 +90,20 @@ class Rules:
 
     @classmethod
     def from_dict(cls, settings: Mapping[str, Any]) -> "Rules":
-        """The rules whose `vars` these are."""
+        """Return the rules that have these settings, such as `vars` gives."""
         for name in settings.keys() - {field.name for field in fields(cls)}:
             raise unknown("rule setting", name, vars(cls()))
         return cls(**settings)
 
     def overridden(self, stated: "Rules | str | None") -> "Rules":
-        """What a user's word makes of a file's rules: a preset replaces them, flags go on top."""
+        """Return these rules with a user's on top: a preset replaces them, and bare flags amend."""
         if isinstance(stated, str) and _only_flags(stated):
             return Rules.parse(self, **_read_flags(stated.replace("=", " ").split()))
         return self if stated is None else Rules.parse(stated)
 
     @property
     def preset(self) -> str:
-        """The preset that these rules are nearest to."""
+        """Return the preset that these rules are nearest to."""
         if self.decks == 2:
             return "double"
         if self.jokers:
@@ -113,12 +113,12 @@ class Rules:
 
     @property
     def goal(self) -> str:
-        """What the game is played for: `dollars` under Vegas scoring, and otherwise `wins`."""
+        """Return what the game is played for: `dollars` under Vegas scoring, or else `wins`."""
         return "dollars" if self.scoring == "vegas" else "wins"
 
     @property
     def best_attempt_by(self) -> str:
-        """The goal that picks the attempt which counts, for every player alike."""
+        """Return the goal that picks the attempt which counts, for every player alike."""
         return self.goal if self.retry_goal == "auto" else self.retry_goal
 
     def played_for(self, goal: str) -> "Rules":
@@ -129,12 +129,12 @@ class Rules:
 
     @property
     def label(self) -> str:
-        """What follows `--rules` to get these rules. Equal rules have equal labels."""
+        """Return what follows `--rules` to get these rules. Equal rules have equal labels."""
         return _label(self)
 
     @property
     def overrides(self) -> dict[str, Any]:
-        """The settings that differ from the preset's. The others follow it, as the stake does."""
+        """Return the settings that differ from the preset's under the same scoring."""
         usual = vars(Rules(self.preset)) | _score_settings(self.scoring, self.draw)
         return {name: value for name, value in vars(self).items() if value != usual[name]}
 
@@ -152,7 +152,7 @@ class Rules:
 
     @property
     def charge_a_recycle(self) -> int:
-        """The points that a recycle costs once the free ones are used."""
+        """Return the points that a recycle costs once the free ones are used."""
         return self.recycle_penalty if self.charges_recycles else 0
 
     @property
@@ -160,7 +160,7 @@ class Rules:
         return self.draw == 3 or (self.draw == 1 and self.scoring == "windows")
 
     def vegas(self, cards: Any) -> Any:
-        """The net in dollars of a game that ends with this many cards home, or of an array."""
+        """Return the net dollars of a game that ends with this many cards home, or of an array."""
         return self.card_price * cards - self.stake
 
     def __str__(self) -> str:
@@ -177,7 +177,7 @@ def _only_flags(text: str) -> bool:
 
 
 def _checked(given: dict[str, Any]) -> dict[str, Any]:
-    """Every setting, with defaults filled in and bad values refused."""
+    """Return every setting, with defaults filled in and bad values refused."""
     decks = whole_number("decks", given.get("decks", 1), 1, 2)
     jokers = whole_number("jokers", given.get("jokers", 0), 0, 2)
     if jokers == 1:
@@ -211,7 +211,7 @@ def _checked(given: dict[str, Any]) -> dict[str, Any]:
 
 
 def _score_settings(scoring: str, draw: int) -> dict[str, Any]:
-    """What a way of scoring consists of. Each of these can still be set on top of it."""
+    """Return the default settings of a way of scoring. Each can still be overridden."""
     windows = scoring == "windows"
     return {
         "recycle_penalty": 100 if windows and draw == 1 else 20,
@@ -230,7 +230,7 @@ def _checked_passes(passes: object) -> int | None:
 
 
 def read_number(word: object) -> object:
-    """The number that a word spells, or else the word."""
+    """Return the number that a word spells, or else the word."""
     if isinstance(word, str):
         for kind in (int, float):
             try:
@@ -241,7 +241,7 @@ def read_number(word: object) -> object:
 
 
 def flag(name: str, value: object) -> str:
-    """A setting as it is typed."""
+    """Return a setting as a command-line flag, such as `--passes 2` or `--no-take-backs`."""
     word = name.replace("_", "-")
     if isinstance(value, bool):
         return f"--{word}" if value else f"--no-{word}"

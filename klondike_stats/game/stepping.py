@@ -1,4 +1,4 @@
-"""One move at a time, for Python. A state travels as bytes, which cannot change."""
+"""Playing one move at a time from Python. States are passed as bytes, so they are immutable."""
 
 import threading
 from typing import Any, cast
@@ -16,7 +16,7 @@ from klondike_stats.engine.shuffle import Cards
 from klondike_stats.engine.state import LARGEST_DEAL, State, States, deal_size
 from klondike_stats.game.named import EMPTIES_COLUMN, TURNS_CARD, Move, move_for
 
-# In place of a move:
+# In place of a move: lay the deal out, or only recompute the state's card sets.
 DEAL, SURVEY = -1, -2
 
 NOTHING_KNOWN = bytes([UNSEEN]) * LARGEST_DEAL
@@ -30,6 +30,7 @@ class _Table(Record):
 
 
 def offset_of(record: type[Record], field: str) -> int:
+    """Return a field's offset in a record, in bytes."""
     return int(cast(Any, record.DTYPE.fields)[field][1])
 
 
@@ -37,7 +38,7 @@ _DEAL_AT = offset_of(_Table, "deal")
 
 
 class Stepper:
-    """A table that keeps its game, so that a run of moves copies nothing in."""
+    """A buffer that holds one game, so that a series of moves need not copy the state in."""
 
     def __init__(self) -> None:
         tables = np.zeros(1, _Table.DTYPE)
@@ -49,7 +50,7 @@ class Stepper:
         self._memory[_DEAL_AT : _DEAL_AT + len(deal)] = deal
 
     def step(self, move: int) -> tuple[bytes, tuple[Move, ...], bool]:
-        """The state after a move, its legal moves, and whether auto-complete takes over there."""
+        """Play a move. Return the state, its legal moves, and whether auto-complete takes over."""
         found = _step(self._tables, move)
         return self._state.tobytes(), tuple(map(move_for, self._moves[: abs(found)])), found < 0
 
@@ -62,12 +63,13 @@ _WORKSPACE = _Workspace()
 
 
 def step(state: bytes, deal: bytes, move: int) -> tuple[bytes, tuple[Move, ...], bool]:
+    """Play one move from a state, and return the same as `Stepper.step`."""
     _WORKSPACE.set_up(state, deal)
     return _WORKSPACE.step(move)
 
 
 def as_record(state: bytes) -> State:
-    """A copy that a kernel can take."""
+    """Return a copy of a state as a record that a kernel can take."""
     return cast(State, np.frombuffer(bytearray(state), State.DTYPE)[0])
 
 
@@ -77,7 +79,7 @@ def as_bytes(state: State) -> bytes:
 
 @entry_point
 def _step(tables: Array[_Table], move: int) -> int:
-    """The number of legal moves, negated if auto-complete takes over."""
+    """Play a move, list the legal ones, and return their count: negated if auto-complete wins."""
     table = tables[0]
     state = table.states[0]
     deal = table.deal[: deal_size(state)]

@@ -40,10 +40,12 @@ class Column(NamedTuple):
 
 
 def number_in(state: bytes, field: str) -> int:
+    """Return an integer field of a state."""
     return int(_WORD(state, _AT[field])[0])
 
 
 def slots_in(state: bytes, field: str) -> list[int]:
+    """Return the members of a state's field that is a set of talon slots."""
     slots = number_in(state, field)
     return [slot for slot in range(slots.bit_length()) if slots >> slot & 1]
 
@@ -79,7 +81,7 @@ class View:
         return self._columns
 
     def column(self, number: int) -> Column:
-        """The column with this number, counted from 1 as in moves."""
+        """Return the column with this number, counted from 1 as in moves."""
         columns = self._columns or self.columns
         if not 1 <= number <= len(columns):
             raise IndexError(f"Columns are numbered from 1 to {len(columns)}, not {number}.")
@@ -87,7 +89,7 @@ class View:
 
     @property
     def foundations(self) -> tuple[Card, ...]:
-        """The top card of each started foundation."""
+        """Return the top card of each started foundation."""
         return _foundations(number_in(self._state, "home"), number_in(self._state, "home_twice"))
 
     @property
@@ -97,12 +99,12 @@ class View:
 
     @property
     def stock(self) -> tuple[Card | None, ...]:
-        """The stock, the next card to be turned first."""
+        """Return the stock, the next card to be turned first."""
         return self._talon("stock")
 
     @property
     def waste(self) -> tuple[Card | None, ...]:
-        """The waste, its top card last."""
+        """Return the waste, its top card last."""
         return self._talon("waste")
 
     @property
@@ -127,32 +129,32 @@ class View:
 
     @property
     def passes_left(self) -> int | None:
-        """The passes that may follow this one, or None if there is no limit."""
+        """Return the passes that may follow this one, or None if there is no limit."""
         return None if self.rules.passes is None else self.rules.passes - 1 - self.recycles
 
     @property
     def moves(self) -> tuple[Move, ...]:
-        """The legal moves, as far as the cards seen tell."""
+        """Return the legal moves, as far as the cards seen tell."""
         return step(self._state, NOTHING_KNOWN, SURVEY)[1]
 
     def foundation_height(self, suit: str) -> int:
-        """The rank on top of this suit's foundation, or 0; the higher one with two decks."""
+        """Return the rank on top of this suit's foundation, or 0; the higher with two decks."""
         return max((card.rank for card in self.foundations if card.suit == suit), default=0)
 
     def can_go_up(self, card: str) -> bool:
-        """Whether a foundation needs this card next."""
+        """Return whether a foundation needs this card next."""
         return bool(
             number_in(self._state, "wanted") >> CODES[card if card in CODES else Card(card)] & 1
         )
 
     def after(self, move: str) -> "View":
-        """The view after a legal move. A card that the move would turn up is None."""
+        """Return the view after a legal move. A card that the move would turn up is None."""
         code = among(self.moves, move, self.moves_made + 1).code
         state = step(self._state, NOTHING_KNOWN, code)[0]
         return View(self.rules, state, self.rng, self.memo, ask=self._ask)
 
     def ask(self, policy: Any, moves: Iterable[str] | None = None) -> Move | None:
-        """What a built-in or a rule list would play here, of these moves; None to resign."""
+        """Return which of these moves a built-in or a rule list would play, or None to resign."""
         if self._ask is None:
             raise InputError("This view has no bots to ask. Take that of a ks.Position.")
         return self._ask(policy, self, self._state, moves, self._advisers)
@@ -187,7 +189,7 @@ class View:
 
 
 def columns_after(view: View, move: Move, state: bytes) -> tuple[Column, ...]:
-    """A move leaves most columns as they were, so those that the view has built are kept."""
+    """Return the columns after a move, reusing those of the view that it did not touch."""
     if not (view._columns and move.card):
         return view._columns
     columns = [*view._columns]

@@ -34,7 +34,7 @@ class Node(Record):
     parent: int = inline(np.int32)
     move: int = inline(np.int32)  # the card move that led here
     moves: int = inline(np.int32)  # of the game, with the draws and recycles before it
-    doubt: int = inline(np.int32)  # how much it may be worth to make another move instead
+    doubt: int = inline(np.int32)  # how likely a retry is to undo it
     next_in_bucket: int = inline(np.int32)
 
 
@@ -53,6 +53,7 @@ class Tree(Record):
 
 @kernel
 def plant(tree: Tree, state: State) -> None:
+    """Reset the tree to a single node, the start of a game."""
     for index in range(tree.count):
         tree.buckets[_bucket(tree.nodes[index].key)] = START
     tree.count = tree.earlier = 1
@@ -68,7 +69,10 @@ def _bucket(key: np.uint64) -> int:
 
 @hot_kernel
 def is_untried(tree: Tree, state: State, move: int) -> bool:
-    """Whether a card move gives no position of an earlier attempt. It is noted, for `grow`."""
+    """Return whether a card move avoids every position of an earlier attempt.
+
+    The move is kept in `tree.offered`, for `add_offered_node`.
+    """
     node = tree.offered
     node.key = tree.nodes[tree.here].key + change_of_layout(state, move)
     node.move, node.doubt = move, _doubt(state, move)
@@ -80,7 +84,10 @@ def is_untried(tree: Tree, state: State, move: int) -> bool:
 
 @hot_kernel
 def _doubt(state: State, move: int) -> int:
-    """Fitted on seed 1. A move to a column takes a place that another card may have needed."""
+    """Return how likely a retry is to undo this move, as a weight. It was fitted on seed 1.
+
+    A move to a column weighs most, since it takes a place that another card may have needed.
+    """
     source = source_of(move)
     if target_of(move) == FOUNDATION:
         weight = 0 if only(card_of(move)) & _LOW_CARDS else 4 if source == WASTE else 1
@@ -91,7 +98,7 @@ def _doubt(state: State, move: int) -> int:
 
 @hot_kernel
 def grow(tree: Tree, state: State) -> None:
-    """With the card move that was offered, if it has been made."""
+    """Add the last offered card move to the tree, if it has been played since."""
     if state.kept_moves > tree.nodes[tree.here].moves and tree.count < MOST_NODES:
         tree.nodes[tree.count] = tree.offered
         node, bucket = tree.nodes[tree.count], _bucket(tree.offered.key)
@@ -103,6 +110,7 @@ def grow(tree: Tree, state: State) -> None:
 
 @kernel
 def close_attempt(tree: Tree, state: State) -> None:
+    """End an attempt, and make it the one to go back along if it got furthest."""
     progress = 3 * state.cards_home - 4 * state.cards_face_down - size(state.stock | state.waste)
     if progress >= tree.progress:
         tree.furthest, tree.progress = tree.here, progress
@@ -111,7 +119,7 @@ def close_attempt(tree: Tree, state: State) -> None:
 
 @kernel
 def move_to_undo(tree: Tree) -> int:
-    """A node of the furthest attempt, with a chance in step with its doubt. START is to give up."""
+    """Return a node of the furthest attempt, drawn by its undo weight, or `START` to give up."""
     if tree.count == MOST_NODES:
         return START
     total, index = 0, tree.furthest
@@ -128,7 +136,7 @@ def move_to_undo(tree: Tree) -> int:
 
 @hot_kernel
 def _elsewhere(tree: Tree) -> int:
-    """That attempt is a dead end, so take up any other where there is still some doubt."""
+    """Return any node that still has undo weight, for when the furthest attempt has none."""
     first, tree.progress = below(tree.stream, tree.count), _NO_PROGRESS
     for step in range(tree.count):
         index = (first + step) % tree.count
@@ -140,7 +148,7 @@ def _elsewhere(tree: Tree) -> int:
 
 @kernel
 def play_up_to(tree: Tree, index: int, state: State, deal: Cards, line: Moves) -> None:
-    """From the start of the game to a node."""
+    """Replay the moves from the start of the game to a node."""
     tree.here, steps = index, 0
     while index != START:
         tree.path[steps], steps, index = index, steps + 1, tree.nodes[index].parent

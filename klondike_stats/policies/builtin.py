@@ -125,7 +125,7 @@ class CompiledPolicy(Policy):
         return notes
 
     def new_player(self, rules: Rules) -> tuple[Kernels, Any, Any, Any, Judge | None]:
-        """Its kernels; their settings, memory and scratch; and a list's notes within that."""
+        """Return the kernels, their settings, memory and scratch, and any rule list's scratch."""
         listed = self.rule_list(rules)
         settings, memory, scratch = self.base.new_player(self.settings, rules)
         player = _keeping_to(listed, Seated(self.base.kernels, settings, scratch))
@@ -145,7 +145,7 @@ class CompiledPolicy(Policy):
         return bool(rules.retries or self.settings["slips"])
 
     def changed_settings(self) -> dict[str, Any]:
-        """The settings that are not the defaults, so that adding a setting keeps old run ids."""
+        """Return the settings that differ from the defaults, so a new setting keeps old run ids."""
         usual = {name: setting.default for name, setting in self.base.settings.items()}
         return {
             name: value
@@ -155,6 +155,7 @@ class CompiledPolicy(Policy):
 
 
 def _keeping_to(listed: RuleList, player: Seated) -> Seated:
+    """Return a player with a rule list laid over it, or as it is if the list is empty."""
     if not listed.rules:
         return player
     settings = Pair.of(compiled(listed), player.settings)
@@ -166,12 +167,12 @@ def _with_setting(name: str, setting: str) -> str:
 
 
 def spelled_out(name: str, settings: Mapping[str, Any]) -> str:
-    """A built-in with these settings, as it is written after `--policy`."""
+    """Return a built-in's name and settings as they are written after `--policy`."""
     return name + suffix(settings)
 
 
 def suffix(values: Mapping[str, Any]) -> str:
-    """Parameters as they follow a policy's name."""
+    """Return parameters as they follow a policy's name: `:key=value,...`, or nothing."""
     pairs = [
         f"{key}={value if isinstance(value, str) else spelled(value)}"
         for key, value in values.items()
@@ -180,7 +181,7 @@ def suffix(values: Mapping[str, Any]) -> str:
 
 
 def spelled(value: Any) -> str:
-    """A setting's value as it is written after `name:key=`."""
+    """Return a setting's value as it is written after `name:key=`."""
     if isinstance(value, dict):
         return _digest(value) if value else "shipped"
     return "+".join(map(str, value)) if isinstance(value, list) else str(value).lower()

@@ -43,7 +43,7 @@ class ClassicSettings(Record):
 
 
 class ClassicMemory(Memory):
-    """A shortcut only: until a card moves, none but the awaited waste cards make a rule apply."""
+    """A cache for speed: until a card moves, only the awaited waste cards make a rule apply."""
 
     stuck_since: int
 
@@ -78,7 +78,7 @@ def offer(state: State, settings: ClassicSettings, memory: ClassicMemory, scratc
 
 @hot_kernel
 def _promising_rules(state: State) -> int:
-    """The set of rules that may apply, found with no branch to mispredict."""
+    """Return the set of rules that may apply, found with no branch to mispredict."""
     fitting = state.fitting
     return int(
         (state.leads & fitting != 0) << MOVE_RUN
@@ -109,7 +109,7 @@ def _follow(state: State, queue: Queue, rule: int) -> int:
 
 @hot_kernel
 def _worth_taking_back(state: State) -> int:
-    """Foundation cards that have a host and take a whole run or the waste card."""
+    """Return the foundation cards that have a host, and take a whole run or the waste card."""
     return int(returnable(state) & guests(state.tops) & hosts(state.leads | state.waste_top))
 
 
@@ -131,7 +131,7 @@ def _take_back(state: State, queue: Queue) -> int:
 
 @hot_kernel
 def _uncover(state: State, queue: Queue) -> int:
-    """Move the cards that cover a card which a started foundation needs next."""
+    """Return a move that uncovers a card which a started foundation needs next."""
     needed = state.wanted & ~ACES
     sources = columns_holding(state.run, needed)
     while sources:

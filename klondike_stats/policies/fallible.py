@@ -1,4 +1,4 @@
-"""Any compiled player as people play: it overlooks moves, and undoes some when it is stuck."""
+"""Slips and retries for any compiled player: it overlooks moves, and undoes some when stuck."""
 
 from functools import cache
 from typing import Any
@@ -40,6 +40,8 @@ VERSION = 1  # raise it whenever slips or retries change a game
 
 
 class Habits(Record):
+    """The settings of slips and retries."""
+
     slips: float
     retries: int
     # What a lost attempt is worth, for each card home and each point.
@@ -48,10 +50,10 @@ class Habits(Record):
 
 
 class Session(Record):
-    """All the attempts at one deal."""
+    """The scratch space for all the attempts at one deal."""
 
     asked: int  # how many candidates the player has offered in this decision
-    luck: np.uint64 = inline(np.uint64)  # decides which moves it overlooks in this attempt
+    luck: np.uint64 = inline(np.uint64)  # decides this attempt's slips
     start: State
     latest: Outcome
     line: Moves = inline(np.int32, MAX_MOVE_CAP)
@@ -59,6 +61,7 @@ class Session(Record):
 
 
 def fallible(player: Kernels) -> Kernels:
+    """Return a player's kernels with slips and retries added."""
     return _fallible(player.begin, player.candidate, player.skips)
 
 
@@ -76,6 +79,7 @@ def _fallible(own_begin: Any, own_candidate: Any, skips: bool) -> Kernels:
         scratch: Pair[Session, Any],
         nth: int,
     ) -> int:
+        """Return the player's next candidate that is neither overlooked nor already tried."""
         habits, session, tree = settings.first, scratch.first, scratch.first.tree
         if nth == 0:
             session.asked = 0
@@ -104,7 +108,7 @@ def _fallible(own_begin: Any, own_candidate: Any, skips: bool) -> Kernels:
         outcomes: Outcomes,
         lines: Moves,
     ) -> None:
-        """As the game loop does. Further rows of `lines` get every attempt of a single deal."""
+        """Play each deal with retries. Extra rows of `lines` get each attempt at a single deal."""
         habits, session, state = settings.first, scratch.first, batch.table.states[0]
         for row in range(len(deals)):
             deal, attempts, undone = deals[row], 0, START
@@ -127,7 +131,10 @@ def _fallible(own_begin: Any, own_candidate: Any, skips: bool) -> Kernels:
 
 @kernel
 def _overlooks(state: State, habits: Habits, session: Session, stream: Stream, move: int) -> bool:
-    """One toss for each move and moment, however many of the player's rules point to that move."""
+    """Return whether the player overlooks a move.
+
+    There is one toss for each move at each moment, however many of the player's rules offer it.
+    """
     if count_of(move) == 0:
         return False
     if session.luck == 0:
@@ -138,7 +145,7 @@ def _overlooks(state: State, habits: Habits, session: Session, stream: Stream, m
 
 @kernel
 def _go_back(batch: Batch, session: Session, seen: Cards, deal: Cards, undone: int) -> None:
-    """To the position before a node's move. With START in its place, a new game begins."""
+    """Restore the position before node `undone`'s move, or start a new game if it is `START`."""
     state, tree = batch.table.states[0], session.tree
     if undone == START:
         set_up(batch, deal, session.line)
@@ -153,7 +160,10 @@ def _go_back(batch: Batch, session: Session, seen: Cards, deal: Cards, undone: i
 
 @kernel
 def _was_an_attempt(session: Session, seen: Cards, state: State, deal: Cards, undone: int) -> bool:
-    """Going back to find no other move, and see no new card, was only a thought."""
+    """Record an attempt's outcome, and return whether it uses up a retry.
+
+    It does not if going back found no other move and showed no new card.
+    """
     tree = session.tree
     record_outcome(state, session.latest)
     if session.latest.end != RESIGNED:
@@ -172,7 +182,7 @@ def _was_an_attempt(session: Session, seen: Cards, state: State, deal: Cards, un
 def _keep(
     habits: Habits, session: Session, number: int, row: int, outcomes: Outcomes, lines: Moves
 ) -> None:
-    """The result is that of the best attempt, and the earliest on a tie."""
+    """Make the latest attempt the game's result if it is the best so far. Ties keep the earlier."""
     latest, best = session.latest, outcomes[row]
     gain = habits.card_worth * (latest.cards - best.cards)
     gain += habits.point_worth * (latest.score - best.score)

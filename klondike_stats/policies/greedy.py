@@ -80,7 +80,7 @@ def _best_move(state: State, settings: GreedySettings, memory: Memory) -> int:
 
 @hot_kernel
 def _column_card_up(state: State, memory: Memory) -> int:
-    """A column's top card to a foundation; one that turns a card, if there is one."""
+    """Return a column's top card to a foundation, preferring one that turns a card."""
     sources = columns_holding(state.top, state.wanted)
     for must_turn in (True, False):
         for source in range(state.rules.columns):
@@ -93,7 +93,7 @@ def _column_card_up(state: State, memory: Memory) -> int:
 
 @hot_kernel
 def _from_stock(state: State, memory: Memory, reachable: tuple[int, int], up: bool) -> int:
-    """Set out for the nearest stock card that goes up, or else onto a column."""
+    """Plan the nearest stock card that goes up (or to a column), and return the first move."""
     cards, plan = state.wanted if up else state.fitting, memory.plan
     slot = nearest_slot(state, reachable, cards)
     while slot != NO_SLOT:
@@ -143,7 +143,7 @@ def _take_back(state: State, settings: GreedySettings, memory: Memory) -> int:
 
 @hot_kernel
 def _rearrange(state: State, settings: GreedySettings, memory: Memory) -> int:
-    """Any other column move."""
+    """Return any other move between columns that gives a new layout."""
     fitting = state.fitting
     sources = columns_holding(state.run, fitting)
     while sources:
@@ -160,7 +160,7 @@ def _rearrange(state: State, settings: GreedySettings, memory: Memory) -> int:
 
 @hot_kernel
 def _place_anew(state: State, settings: GreedySettings, memory: Memory, lifted: int) -> int:
-    """Put lifted cards on the leftmost column that gives a new position."""
+    """Return the move of lifted cards to the leftmost column that gives a new layout."""
     targets = natural_targets(state, card_of(lifted)) & ~only(source_of(lifted))
     while targets and memory.trail.count <= settings.patience:
         move = onto(lifted, lowest(targets))
@@ -172,7 +172,7 @@ def _place_anew(state: State, settings: GreedySettings, memory: Memory, lifted: 
 
 @hot_kernel
 def _step(state: State, memory: Memory, move: int) -> bool:
-    """Whether to offer a card move now."""
+    """Return whether a card move gives a new layout and has not been refused already."""
     return leads_somewhere_new(memory.trail, state, move) and in_turn(memory.queue, move) != NO_MOVE
 
 

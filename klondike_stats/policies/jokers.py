@@ -1,8 +1,8 @@
-"""How `classic` and `greedy` use jokers.
+"""Jokers.
 
-Their other rules treat a joker as a card that fits nowhere and takes nothing. Every move here
-turns a card, plays the waste card, frees a joker or sets up one of those or a move to a
-foundation, so jokers cannot shuttle.
+The bots' other rules treat a joker as a card that fits nowhere and takes nothing. Every move of
+`use_jokers` turns a card, plays the waste card, frees a joker, or sets up one of those or a move to
+a foundation, so jokers cannot shuttle back and forth.
 """
 
 from klondike_stats.compiled import kernel
@@ -18,7 +18,7 @@ from klondike_stats.policies.steps import deepest, move_from, natural_move_from
 
 @kernel
 def use_jokers(state: State, queue: Queue) -> int:
-    """The first joker rule that applies."""
+    """Return the move of the first joker rule that applies."""
     if state.face_up & JOKERS:
         move = (
             _free_a_joker(state, queue)
@@ -91,7 +91,7 @@ def _play_the_waste(state: State, queue: Queue) -> int:
 
 @kernel
 def _within_a_jokers_reach(state: State) -> int:
-    """The columns that hold a joker; or all, if one lies bare."""
+    """Return the columns that hold a joker, or all of them if a joker tops one."""
     return columns_holding(state.run, DECK | JOKERS if state.tops & JOKERS else JOKERS)
 
 
@@ -104,7 +104,10 @@ def _move_by_joker(state: State, source: int, depth: int) -> int:
 
 @kernel
 def parking_place(state: State, source: int) -> int:
-    """An empty column, else the other one with the fewest face-down cards; leftmost on ties."""
+    """Return a column for a joker: a space, or else the one with the fewest face-down cards.
+
+    It is never `source`, and is the leftmost on a tie.
+    """
     if state.tops & SPACE:
         return lowest(spaces(state))
     best = 1 if source == 0 else 0

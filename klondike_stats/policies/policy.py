@@ -1,4 +1,4 @@
-"""What every policy offers, and the kind whose moves come from a kernel."""
+"""The interface that every policy has, and how a built-in one is declared."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Mapping
@@ -46,7 +46,7 @@ class Policy(ABC):
 
     @abstractmethod
     def identity(self, rules: Rules) -> dict[str, Any]:
-        """All that decides how it plays, as JSON values."""
+        """Return all that decides how it plays, as JSON values."""
 
     @abstractmethod
     def warm_up(self, rules: Rules) -> None:
@@ -61,13 +61,16 @@ class Policy(ABC):
         outcomes: Outcomes,
         lines: Moves,
     ) -> Judge | None:
-        """Fill `outcomes`, and `lines` if it has a row for each deal. A list gives its notes."""
+        """Fill `outcomes`, and `lines` if it has a row for each deal.
+
+        Return a rule list's counts of what each rule did, or None if there is no list.
+        """
 
     def warn_under(self, rules: Rules) -> None:  # noqa: B027
-        """Say so if it may be weak under these rules."""
+        """Warn if the player may be weak under these rules."""
 
     def for_goal(self, goal: str, rules: Rules) -> "Policy":
-        """The same player told what to play for, if it can be told and has no goal of its own."""
+        """Return the player set to play for this goal, unless it cannot be, or has a goal."""
         return self
 
     def with_short_memory(self, cards: int) -> "Policy | None":
@@ -75,7 +78,7 @@ class Policy(ABC):
         return None
 
     def rule_list(self, rules: Rules) -> RuleList:
-        """The rules that it goes by, if any."""
+        """Return the rule list that it plays by, which may be empty."""
         return RuleList()
 
     def play(
@@ -142,7 +145,7 @@ class BuiltIn(Generic[Settings, Remembered, Scratch]):
     uses_chance: bool = False
     skips: bool = False  # see `game_player`
     own_list: Callable[[Mapping[str, Any], Rules], RuleList] = lambda settings, rules: RuleList()
-    # The player proper, if the one above only plays its roll-outs.
+    # Builds the real player, if `begin` and `offer` only play its roll-outs.
     searcher: Callable[[Mapping[str, Any], Rules, Seated], Seated] | None = None
     # What decides its play besides its version and settings, for a run's identity.
     depends_on: Callable[[Mapping[str, Any], Rules], Mapping[str, str]] = lambda settings, rules: {}
@@ -159,7 +162,7 @@ class BuiltIn(Generic[Settings, Remembered, Scratch]):
         return Kernels(self.begin, candidate, play, self.skips)
 
     def checked(self, given: Mapping[str, Any], where: str) -> dict[str, Any]:
-        """Every setting, with defaults filled in and bad ones refused."""
+        """Return every setting, with defaults filled in, or raise `InputError` for a bad one."""
         for name in given.keys() - self.settings.keys():
             raise unknown("setting", name, self.settings, where)
         return {

@@ -31,7 +31,7 @@ class RandomScratch(Record):
 
 @hot_kernel
 def begin(memory: Memory, scratch: RandomScratch) -> None:
-    """It remembers nothing."""
+    """Do nothing, since this player has no memory."""
 
 
 @hot_kernel
@@ -51,7 +51,7 @@ def offer(state: State, settings: Nothing, memory: Memory, scratch: RandomScratc
 
 @hot_kernel
 def _may_progress(state: State) -> bool:
-    """A quick test that spares most draws the listing of every legal move."""
+    """Return False if no move can make progress, which spares most draws the listing of moves."""
     onto_column = (state.leads | state.waste_top) & state.fitting
     up = (state.tops | state.waste_top) & state.wanted
     return bool(onto_column | up | (state.face_up | state.waste_top) & JOKERS)
@@ -59,7 +59,7 @@ def _may_progress(state: State) -> bool:
 
 @hot_kernel
 def _list_candidates(state: State, moves: Moves) -> int:
-    """The legal moves in their order, less the take-backs and most splits."""
+    """Write the legal card moves, less take-backs and most splits, and return the count."""
     cards = placeable(state)
     found = add_moves_up(state, moves, state.wanted)
     found = add_moves_across(state, moves, found, cards & (state.leads | KINGS))
@@ -68,7 +68,7 @@ def _list_candidates(state: State, moves: Moves) -> int:
 
 @hot_kernel
 def _makes_progress(state: State, move: int) -> bool:
-    """It turns a card, empties a column, plays the waste card or goes to a foundation."""
+    """Return whether a move turns a card, empties a column, plays the waste card or goes up."""
     source, target = source_of(move), target_of(move)
     if source == WASTE or target == FOUNDATION:
         return True

@@ -44,7 +44,7 @@ from klondike_stats.policies.policy import Seated, Setting
 
 _SHORTLIST = 8  # the plans that are tried: those with the highest logits
 _ROUND = 8  # reshuffles between one look at the standings and the next
-_OPINION = 24.0  # the reshuffles that `expert`'s opinion is worth
+_OPINION = 24.0  # how many reshuffles `expert`'s opinion counts as
 _GAIN_A_UNIT = 0.01  # the reward that a unit of logit is taken to stand for
 _DOLLAR_GAIN_A_UNIT = 0.004  # cards home vary less than wins, so trials overrule the opinion sooner
 _DOUBT = 1.6  # standard errors
@@ -57,6 +57,8 @@ class SearchSettings(Record):
 
 
 class Trials(Record):
+    """The scratch space for one decision's roll-outs, with each shortlisted plan's results."""
+
     live: int  # the places of the shortlist that are still tried
     leader: int
     spent: int  # roll-outs
@@ -76,7 +78,10 @@ class Trials(Record):
 
 @cache
 def _searching(follower_begin: Any, follower_candidate: Any) -> Kernels:
-    """The follower plays the roll-outs. It is `expert`, with any rule list that lies on top."""
+    """Return the kernels of `search`, given those of the follower that plays its roll-outs.
+
+    The follower is `expert`, with any rule list that lies on top.
+    """
     play_on = game_player(follower_candidate)
 
     def roll_out(
@@ -99,7 +104,7 @@ def _searching(follower_begin: Any, follower_candidate: Any) -> Kernels:
         memory: ExpertMemory,
         scratch: Pair[Trials, Any],
     ) -> int:
-        """Each candidate is the winner of new trials among the plans that are left."""
+        """Offer the plan that wins fresh trials among those that have not been refused."""
         told, trials = settings.first, scratch.first
         move = obvious_move(state, told.expert, memory)
         if move:
@@ -132,7 +137,7 @@ def _begin(memory: ExpertMemory, scratch: Pair[Trials, Any]) -> None:
 def _draw_up_shortlist(
     state: State, settings: SearchSettings, memory: ExpertMemory, trials: Trials
 ) -> bool:
-    """Copy the best plans that have not been refused, if any, with `expert`'s choice first."""
+    """Shortlist the best unrefused plans, `expert`'s choice first. Return False if none is left."""
     expert, refused = trials.expert, memory.queue.refused
     put_first(state, settings.expert, expert, best_plan(state, settings.expert, memory, expert))
     if refused >= expert.count:
@@ -158,7 +163,7 @@ def _draw_up_shortlist(
 
 @kernel
 def _add_to_standings(settings: SearchSettings, trials: Trials) -> None:
-    """The rewards of one reshuffle."""
+    """Add one reshuffle's rewards to the sums, update the leader, and drop beaten plans."""
     trials.spent += size(trials.live)
     trials.reshuffles += 1
     for place in range(_SHORTLIST):
@@ -195,7 +200,10 @@ def _drop_the_beaten(settings: SearchSettings, trials: Trials) -> None:
 def _new_follower(
     settings: Mapping[str, Any], rules: Rules
 ) -> tuple[ExpertSettings, ExpertMemory, ExpertScratch]:
-    """It thinks ahead to one turned card only, which allows over three times the roll-outs."""
+    """Return the records of the `expert` that plays the roll-outs.
+
+    It looks ahead to one turned card only, which allows over three times as many roll-outs.
+    """
     told, memory, scratch = new_expert(settings, rules)
     told.turns, told.foresight = 1, told.foresight // 2
     return told, memory, scratch
@@ -209,7 +217,10 @@ def _searcher(settings: Mapping[str, Any], rules: Rules, follower: Seated) -> Se
 
 
 def default_budget(rules: Rules) -> int:
-    """Games with limited passes are short and their choices close, so they get more roll-outs."""
+    """Return the roll-outs a decision that `budget=auto` stands for.
+
+    Games with limited passes are short and their choices close, so they get more.
+    """
     return 2000 if rules.passes is None else 64_000 if rules.passes == 1 else 16_000
 
 

@@ -1,4 +1,4 @@
-"""Moves that more than one policy makes in the same way."""
+"""Tactics that several bots share: turning the stock, moving runs, and using jokers."""
 
 from klondike_stats.compiled import hot_kernel, kernel
 from klondike_stats.engine.bits import lowest, only, without_lowest
@@ -12,7 +12,7 @@ from klondike_stats.engine.state import State, card_at, columns_holding
 
 @hot_kernel
 def turn_unless_idle(state: State) -> int:
-    """Draw, or recycle if a card moved in this pass. Another idle pass would change nothing."""
+    """Return a draw, or a recycle if a card moved in this pass, or else `NO_MOVE`."""
     if state.stock:
         return DRAW
     return turn_stock(state) if state.moved_this_pass else NO_MOVE
@@ -20,7 +20,7 @@ def turn_unless_idle(state: State) -> int:
 
 @hot_kernel
 def move_from(state: State, source: int, depth: int, targets: int) -> int:
-    """Move a column from this depth up to the leftmost of the other target columns, if any."""
+    """Return the move of a column's cards from this depth to the leftmost target, if any."""
     targets &= ~only(source)
     if targets == 0 or not can_lift(state, source, depth):
         return NO_MOVE
@@ -30,7 +30,7 @@ def move_from(state: State, source: int, depth: int, targets: int) -> int:
 
 @hot_kernel
 def first_card_up(state: State, queue: Queue, cards: int) -> int:
-    """The leftmost of these cards that tops a column, to its foundation."""
+    """Return the move to a foundation of the leftmost of these cards that tops a column."""
     sources = columns_holding(state.top, cards)
     while sources:
         move = in_turn(queue, column_card_up(state, lowest(sources)))
@@ -42,7 +42,7 @@ def first_card_up(state: State, queue: Queue, cards: int) -> int:
 
 @hot_kernel
 def natural_move_from(state: State, source: int, depth: int) -> int:
-    """The same, to the leftmost column that takes it without the help of a joker."""
+    """Return the move from this depth to the leftmost column that takes it without a joker."""
     targets = natural_targets(state, card_at(state, source, depth))
     if depth == 0:
         targets &= columns_holding(state.top, hosts_for_a_column(state))
@@ -51,7 +51,7 @@ def natural_move_from(state: State, source: int, depth: int) -> int:
 
 @hot_kernel
 def hosts_for_a_column(state: State) -> int:
-    """The cards onto which it can pay to move a whole column.
+    """Return the cards onto which it can pay to move a whole column.
 
     A space gains nothing. Where any card may fill one, neither does a card that can go up: the run
     would only be moved off it again.
@@ -61,7 +61,7 @@ def hosts_for_a_column(state: State) -> int:
 
 @kernel
 def worth_a_take_back(state: State) -> int:
-    """The columns whose run is worth a card from the foundations to go on.
+    """Return the columns whose run is worth taking a card back from a foundation to host.
 
     Where any card may fill a space, a column so emptied would be filled to put that card up again.
     """
@@ -73,7 +73,7 @@ def worth_a_take_back(state: State) -> int:
 
 @hot_kernel
 def deepest(state: State, columns: int) -> int:
-    """Of these columns, the one with the most face-down cards; the rightmost on ties."""
+    """Return which of these columns has the most face-down cards; the rightmost on a tie."""
     best = lowest(columns)
     columns = without_lowest(columns)
     while columns:
@@ -85,7 +85,7 @@ def deepest(state: State, columns: int) -> int:
 
 @hot_kernel
 def move_whole_run(state: State, queue: Queue) -> int:
-    """Move all the face-up cards of the deepest column whose run fits elsewhere."""
+    """Return the move of all the face-up cards of the deepest column whose run fits elsewhere."""
     sources = columns_holding(state.lead, state.fitting)
     while sources:
         source = deepest(state, sources)

@@ -19,7 +19,7 @@ from klondike_stats.engine.state import UNLIMITED, State, after_draw
 
 @hot_kernel
 def reachable_slots(state: State) -> tuple[int, int]:
-    """The slots that come on top of the waste in this pass, and those that do in the next.
+    """Return the slots that come on top of the waste in this pass, and those that do in the next.
 
     With limited passes a plan would spend them, so only the waste's top card counts.
     """
@@ -32,6 +32,7 @@ def reachable_slots(state: State) -> tuple[int, int]:
 
 @hot_kernel
 def _packet_ends(stock: int, draw: int) -> int:
+    """Return the slots that come on top of the waste as this stock is drawn."""
     if draw == 1:
         return stock
     ends = 0
@@ -44,7 +45,7 @@ def _packet_ends(stock: int, draw: int) -> int:
 
 @hot_kernel
 def nearest_slot(state: State, reachable: tuple[int, int], cards: int) -> int:
-    """The first slot that turning reaches and that is known to hold one of these cards."""
+    """Return the first slot that turning reaches and that is known to hold one of these cards."""
     for slots in reachable:
         known = slots & ~state.unseen
         while known:
@@ -56,13 +57,17 @@ def nearest_slot(state: State, reachable: tuple[int, int], cards: int) -> int:
 
 @hot_kernel
 def plays_in_reach(state: State) -> int:
+    """Return how many seen talon cards can be drawn to, within the passes, and then played."""
     may_recycle = state.recycles < state.rules.max_recycles
     return _plays(state, state.stock, state.waste, may_recycle, state.tops, state.wanted)
 
 
 @hot_kernel
 def plays_in_reach_after(state: State, move: int, uncovered: int) -> int:
-    """`uncovered` is the face-up card or the space that the move leaves on top of its column."""
+    """Return `plays_in_reach` as it would be after a move.
+
+    `uncovered` is the face-up card or the space that the move leaves on top of its column.
+    """
     stock, waste, source, target = state.stock, state.waste, source_of(move), target_of(move)
     if move in (DRAW, RECYCLE):
         stock = after_draw(stock, state.rules.draw) if move == DRAW else waste

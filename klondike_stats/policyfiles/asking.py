@@ -25,7 +25,7 @@ _PUBLIC = ("moves", "score", "stock", "waste", "home", "cards_face_down")
 
 
 class Adviser:
-    """It keeps its plan for as long as its advice is taken."""
+    """A compiled policy that advises in one game. It keeps its plan while its advice is taken."""
 
     def __init__(self, policy: CompiledPolicy, rules: Rules) -> None:
         kernels, *self._player, _ = policy.new_player(rules)
@@ -63,6 +63,8 @@ class Adviser:
 
 @cache
 def _asking(begin: Any, candidate: Any) -> Any:
+    """Return an entry point that gives a player's nth candidate, or `_CIRCLES`."""
+
     def asked(
         states: Array[State], settings: Any, memory: Memory, scratch: Any, nth: int, fresh: bool
     ) -> int:
@@ -89,6 +91,7 @@ def answer(
     moves: Iterable[str] | None,
     advisers: dict[Any, Any],
 ) -> Move | None:
+    """Answer `View.ask`: return the move that a policy picks among these, or None to resign."""
     legal = view.moves
     given = legal if moves is None else [moves] if isinstance(moves, str) else moves
     offers = list(dict.fromkeys(among(legal, move, view.moves_made + 1) for move in given))
@@ -107,6 +110,6 @@ def answer(
 
 
 def _outline(view: View, state: bytes) -> object:
-    """Enough to tell which move was made, without the cards that it turned up."""
+    """Return enough of a state to tell which move was made, but not the cards it turned up."""
     heights = [each.face_down + len(each.cards) for each in view.columns]
     return heights, [number_in(state, field) for field in _PUBLIC]

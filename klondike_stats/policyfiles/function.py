@@ -1,4 +1,4 @@
-"""Users' policies: plain Python functions of the fair view and the legal moves."""
+"""Users' Python policies: functions of the fair view and the legal moves."""
 
 import inspect
 import sys
@@ -39,7 +39,7 @@ class PythonPolicy(Policy):
 
     @abstractmethod
     def function(self) -> PolicyFunction:
-        """The function that chooses the moves."""
+        """Return the function that chooses the moves."""
 
     def check_arguments(self) -> None:
         try:
@@ -62,7 +62,7 @@ class PythonPolicy(Policy):
             ) from None
 
     def told(self) -> dict[str, Any]:
-        """Its parameters, for its identity."""
+        """Return the parameters as JSON values, for the policy's identity."""
         plain = {
             name: value if isinstance(value, int | float | str) else repr(value)
             for name, value in self.parameters.items()
@@ -104,7 +104,10 @@ class PythonPolicy(Policy):
     def _attempts(
         self, position: Position, choose: PolicyFunction, rng: Random, number: int
     ) -> list[tuple[Any, Moves]]:
-        """Each retry starts it again with its `memo`. One that repeats an attempt is left out."""
+        """Return the outcome and the line of each distinct attempt at a deal.
+
+        Each retry plays from the start again, and keeps the function's `memo`.
+        """
         memo: dict[Any, Any] = {}
         attempts: dict[bytes, tuple[Any, Moves]] = {}
         line = np.zeros(position.rules.move_cap, np.int32)
@@ -153,7 +156,7 @@ def _worth(outcome: Any, rules: Rules) -> tuple[bool, int]:
 
 
 class LivePolicy(PythonPolicy):
-    """A function from a notebook or a script. Nothing shows an edit, so `token` is never reused."""
+    """A function from a notebook or a script. An edit cannot be seen, so each has a new token."""
 
     def __init__(
         self, function: PolicyFunction, parameters: Mapping[str, Any], token: str, ask: Ask
@@ -173,6 +176,6 @@ class LivePolicy(PythonPolicy):
 
 
 def users_traceback(error: BaseException) -> str:
-    """The traceback from below the frame that caught it, which is ours."""
+    """Return an error's traceback without the frame that caught it, which is ours."""
     frames = error.__traceback__.tb_next if error.__traceback__ else None
     return "".join(traceback.format_exception(type(error), error, frames)).rstrip()

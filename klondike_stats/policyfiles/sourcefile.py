@@ -1,7 +1,8 @@
-"""A user's policy from `file.py:function`.
+"""Files.
 
-The source travels with the policy, and so does that of the modules beside it which it imports.
-Workers therefore need no shared disk, and editing a file does not affect a run in progress.
+For `file.py:function`, the source travels with the policy, and so does that of the modules beside
+it which it imports. Workers therefore need no shared disk, and editing a file does not affect a run
+in progress.
 """
 
 import ast
@@ -25,6 +26,8 @@ from klondike_stats.textfiles import read_text
 
 
 class FilePolicy(PythonPolicy):
+    """A function given as `file.py:function`."""
+
     def __init__(self, path: Path, name: str, parameters: Mapping[str, Any], ask: Ask) -> None:
         self._path, self._name, self.parameters = path.absolute(), name, dict(parameters)
         self.ask = ask
@@ -54,7 +57,7 @@ class FilePolicy(PythonPolicy):
 
 
 class _Loader:
-    """Runs a set of sources as modules that import each other and hide no installed module."""
+    """An importer of a policy's sources, which import each other and hide no installed module."""
 
     def __init__(self, folder: Path, sources: dict[str, str], digest: str) -> None:
         self._folder, self._sources, self._digest = folder, sources, digest

@@ -46,7 +46,7 @@ class Beam(Record):
     budget: int
     nodes: int
     length: int  # of the best line so far
-    whole: bool  # whether all that was dropped was dropped with a proof
+    whole: bool  # whether every dropped position was proved to be no better
     count: int  # of children
     first: Array[int] = inline(np.int32, _RANKS)  # child of each rank, or -1
     trial: State
@@ -71,7 +71,10 @@ def run_beam(
     line: Moves,
     stop: StopFlag,
 ) -> None:
-    """Write any line shorter than `beam.length`. `states` has room for two layers."""
+    """Search with one beam width, and write to `line` any win shorter than `beam.length`.
+
+    `states` must have room for two layers.
+    """
     start_empty(words, beam.extent)
     states[0], kept, beam.whole = start, 1, True
     for depth in range(BEAM_DEPTH):
@@ -94,7 +97,7 @@ def run_beam(
 
 @kernel
 def _add_children(beam: Beam, state: State, deal: Cards, children: Children, place: int) -> int:
-    """Return a step that wins sooner than the best line, if there is one."""
+    """Rank a position's children. Return a step that wins sooner than the best line, or 0."""
     list_steps(state, beam.found)
     _force_a_safe_card(state, beam.found)
     winning = 0
@@ -121,7 +124,10 @@ def _add_children(beam: Beam, state: State, deal: Cards, children: Children, pla
 
 @hot_kernel
 def _force_a_safe_card(state: State, found: Steps) -> None:
-    """It must go up some time, and whatever would have come to lie on it can go up instead."""
+    """Keep only the step that puts a safe column card up, if there is one.
+
+    The card must go up some time, and whatever would have come to lie on it can go up instead.
+    """
     for index in range(found.count):
         move = move_in(found.steps[index])
         card = only(card_of(move))
@@ -134,7 +140,11 @@ def _force_a_safe_card(state: State, found: Steps) -> None:
 
 @kernel
 def _least_moves_left(state: State) -> int:
-    """Each card must go up and the stock be turned, and a card on a lower one of its suit move."""
+    """Return a lower bound on the moves that a win still needs.
+
+    Each card must go up, the stock must be turned, and a card that lies above a lower one of its
+    suit must move first.
+    """
     moves = state.rules.cards_to_win - state.cards_home
     if state.rules.jokers:  # which need never be turned to
         return moves
@@ -153,7 +163,7 @@ def _least_moves_left(state: State) -> int:
 
 @hot_kernel
 def _rank(state: State, least: int) -> int:
-    """The lower the better. Beside the bound, it guesses at the moves that the rest will need."""
+    """Return a position's heuristic cost: the lower bound, plus a guess at the other moves."""
     blocking = blockers = 0
     slots = state.waste
     while slots:
@@ -176,6 +186,7 @@ def _keep_the_best(
     words: Words,
     depth: int,
 ) -> int:
+    """Fill the next layer with the best-ranked new children, and return how many there are."""
     parents, layer, kept = (depth & 1) * beam.width, (~depth & 1) * beam.width, 0
     for rank in range(_RANKS):
         index = beam.first[rank]
@@ -195,7 +206,7 @@ def _keep_the_best(
 
 @hot_kernel
 def _is_soonest(beam: Beam, words: Words, state: State) -> bool:
-    """Whether no line has come to this position in as few moves."""
+    """Record a position, and return whether no line has reached it in as few moves."""
     recycles = 0 if state.rules.max_recycles == UNLIMITED else state.recycles
     first, second = position_key(state, size(state.waste), recycles)
     key = first, second & DECK | _LONGEST - state.moves << 52

@@ -1,12 +1,12 @@
-"""Which pairs of twins have a free host, in the real game and in the game with ghosts.
+"""The solver's two relaxations, and the counting of free hosts that the real game shares.
 
-The game with ghosts is a relaxation. A card that goes up stays up for good, yet its ghost may
-stand in a column whenever a card needs it as a host, whatever lies above it on the foundation.
-Every real line is a line there too: leave out the take-backs, and let ghosts stand in for the
-cards taken back. So what cannot be reached with ghosts cannot be reached at all.
+In the game with ghosts, a card that goes up stays up for good, yet its ghost may stand in a column
+whenever a card needs it as a host, whatever lies above it on the foundation. Every real line is a
+line there too: leave out the take-backs, and let ghosts stand in for the cards taken back. So what
+cannot be reached with ghosts cannot be reached at all.
 
 Only ghosts that are needed stand, so they are no part of a position. Counts of 0, 1 or 2 for each
-pair are held as two card sets, "at least one" and "both", with the two twins' bits alike.
+pair of twins are held as two card sets, "at least one" and "both", with the twins' bits alike.
 """
 
 from klondike_stats.compiled import hot_kernel, kernel
@@ -22,7 +22,7 @@ def ghosts_of(node: Node, problem: Problem) -> int:
 
 @hot_kernel
 def standing(problem: Problem, leads: int, placed: int, ghosts: int) -> tuple[int, int]:
-    """The pairs with at least one card that needs a host or a space, and those with two.
+    """Return the pairs with at least one card that needs a host or a space, and those with two.
 
     Where a space takes any card, only ghosts that exist are called on. Calling on them all never
     uses more spaces, since at worst the ghost takes the space that its guest would have.
@@ -43,43 +43,45 @@ def standing(problem: Problem, leads: int, placed: int, ghosts: int) -> tuple[in
 
 @hot_kernel
 def _pairs(cards: int) -> tuple[int, int]:
+    """Return the pairs of twins with at least one of these cards, and those with both."""
     return cards | twins(cards), cards & twins(cards)
 
 
 @hot_kernel
 def with_free_host(cards: int, one: int, two: int) -> int:
-    """The pairs that have more members among `cards` than cards standing on them."""
+    """Return the pairs that have more members among `cards` than cards standing on them."""
     return (cards | twins(cards)) & ~hosts(one) | cards & twins(cards) & ~hosts(two)
 
 
 @hot_kernel
 def short_of_hosts(cards: int, one: int, two: int) -> tuple[int, int]:
-    """The pairs whose first standing card finds no host among `cards`, and whose second."""
+    """Return the pairs whose first standing card has no host in `cards`, and whose second."""
     one_host, two_hosts = _pairs(cards)
     return one & ~guests(one_host), two & ~guests(two_hosts)
 
 
 @hot_kernel
 def spare_columns(node: Node, cards: int, one: int, two: int) -> int:
+    """Return how many open columns are left once each card with no host has taken one."""
     first, second = short_of_hosts(cards, one, two)
     return node.open_columns - (size(first) + size(second) >> 1)
 
 
 @hot_kernel
 def fitting(problem: Problem, free_hosts: int, spare: int) -> int:
-    """The cards that these pairs, or a spare column, would take."""
+    """Return the cards that these pairs, or a spare column, would take."""
     return guests(free_hosts) | (problem.fills_space if spare > 0 else 0)
 
 
 @hot_kernel
 def uncoverable(problem: Problem, free_hosts: int, spare: int) -> int:
-    """The cards that are bare, or whose cover can move to their twin or to a space."""
+    """Return the cards that are bare, or whose cover can move to their twin or to a space."""
     return DECK if problem.any_space and spare > 0 else free_hosts
 
 
 @kernel
 def holds_together(node: Node, problem: Problem, leads: int, placed: int) -> bool:
-    """Whether every placed card, and every ghost that they call on, would have a place."""
+    """Return whether every placed card, and every ghost that they call on, would have a place."""
     ghosts = ghosts_of(node, problem)
     one, two = standing(problem, leads, placed, ghosts)
     first, second = short_of_hosts(leads | placed | ghosts, one, two)

@@ -1,4 +1,9 @@
-"""Turning the solver's path into moves on a real layout."""
+"""The solver's lines: turning its path into moves on a real layout, and removing detours.
+
+To find a detour, `tidy` leaves a move out and plays the rest as nearly as it can: each card goes
+where it went if it still can, and the stock is turned only as far as needed. If as many cards go up
+in fewer moves, the move was a detour. Every move is checked, so the result is always legal.
+"""
 
 from klondike_stats.compiled import entry_point, kernel
 from klondike_stats.engine.bits import lowest, only, without_lowest
@@ -39,6 +44,7 @@ def _settle_one(state: State, deal: Cards, line: Moves, cards: int) -> int:
 
 @kernel
 def _can_reach(state: State, deal: Cards, card: int) -> bool:
+    """Return whether a card is in the talon, or is face up and can be uncovered."""
     if only(card) & state.face_up:
         source = lowest(columns_holding(state.run, only(card)))
         cover = depth_of(state, source, card) + 1
@@ -88,7 +94,7 @@ def _move_card_itself(state: State, deal: Cards, line: Moves, move: int) -> None
 
 @kernel
 def _freeing_move(state: State) -> int:
-    """Make a space that the search has counted on, by moving a whole column onto a host."""
+    """Return a move of a whole column onto a host, to make a space that the search counted on."""
     for column in range(state.rules.columns):
         if state.face_down[column] == 0 and state.lead[column] & guests(state.tops):
             card = card_at(state, column, 0)

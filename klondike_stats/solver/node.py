@@ -80,7 +80,7 @@ def set_up(node: Node, problem: Problem, state: State) -> None:
 
 @kernel
 def _set_up_column(node: Node, problem: Problem, state: State, column: int) -> None:
-    """The first face-up card counts as dealt, and those on it as placed."""
+    """Write one column. Its first face-up card counts as dealt, and those on it as placed."""
     dealt = min(state.face_down[column] + 1, state.height[column])
     # A card with nothing under it that could fill a space is as good as placed in one.
     if dealt == 1 and only(card_at(state, column, 0)) & problem.fills_space:
@@ -103,7 +103,7 @@ def talon_index(node: Node, problem: Problem, card: int) -> int:
 
 @hot_kernel
 def reachable(node: Node, problem: Problem) -> tuple[int, int]:
-    """The talon indices that come on top in this pass, and those that do after a recycle."""
+    """Return the talon indices that come on top in this pass, and those that do after a recycle."""
     everything = only(size(node.slots)) - 1
     if problem.free_stock:
         return everything, 0
@@ -114,6 +114,7 @@ def reachable(node: Node, problem: Problem) -> tuple[int, int]:
 
 @hot_kernel
 def fresh_pass_cards(node: Node, problem: Problem) -> int:
+    """Return the talon cards that a pass from the start of the stock brings to the top."""
     cards, talon = 0, node.talon
     while talon:
         card, talon = lowest(talon), without_lowest(talon)

@@ -1,4 +1,4 @@
-"""The moves to try in a position, the most promising first."""
+"""Listing the moves to try from a node of the set search, ordered by how promising they are."""
 
 import numpy as np
 
@@ -69,7 +69,7 @@ def take_best(options: Options) -> int:
 
 @hot_kernel
 def drop_options(options: Options, down: int, up: int) -> None:
-    """Those that take these cards to a column, and these to a foundation."""
+    """Remove the moves of the cards `down` to a column, and of the cards `up` to a foundation."""
     kept = 0
     for index in range(options.count):
         ranked = options.ranked[kept] = options.ranked[index]
@@ -150,7 +150,10 @@ def _add_stock_cards(
 def _up_to_first(
     node: Node, problem: Problem, sure: int, this_pass: int, next_pass: int
 ) -> tuple[int, int]:
-    """In draw 1, to turn past a card that is best at home is worse than to put it up and go on."""
+    """Return the reachable indices, cut off after the first card of this pass that is `sure`.
+
+    In draw 1, turning past a card that is best at home is worse than putting it up and going on.
+    """
     indices = 0
     while sure:
         indices, sure = (
@@ -173,7 +176,7 @@ def _add_take_backs(node: Node, problem: Problem, options: Options, fits: int) -
 
 @hot_kernel
 def _can_place(node: Node, problem: Problem, card: int, fits: int) -> bool:
-    """A card that needs a ghost as its host can be placed only if that ghost has a host."""
+    """Return whether a card can be placed. If its host is a ghost, that needs a place too."""
     return bool(card & fits) or holds_together(
         node, problem, node.leads & ~card, node.placed | card
     )

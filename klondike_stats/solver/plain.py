@@ -101,7 +101,7 @@ def _attempt(
     stop: StopFlag,
     complete: bool,
 ) -> bool:
-    """Whether every line was followed to its end."""
+    """Run one depth-first search, and return whether it followed every line to its end."""
     start_empty(words, search.extent)
     _is_new(search, words, frames[0].state)
     _rank_steps(search, frames[0], complete)
@@ -130,7 +130,10 @@ def _attempt(
 
 @kernel
 def _is_new(search: PlainSearch, words: Words, state: State) -> bool:
-    """It merges stocks that reach the same cards, as `same_reach` does in the search over sets."""
+    """Record a position, and return whether it was not yet in the transposition table.
+
+    Stocks that reach the same cards count as one, as under `same_reach` in the search over sets.
+    """
     turned, recycles = size(state.waste), state.recycles
     if search.same_reach and state.rules.max_recycles - recycles > size(state.stock | state.waste):
         turned, recycles = turned if state.stock and turned % state.rules.draw else 0, 0
@@ -187,6 +190,7 @@ def _insert(frame: PlainFrame, step: int) -> None:
 
 @kernel
 def _promise(state: State, move: int, talon: int) -> int:
+    """Return a move's priority in the search order, or `_AIMLESS` if it has no purpose."""
     card, source, target = only(card_of(move)), source_of(move), target_of(move)
     waiting = hosts(state.leads)
     covers_a_joker = target < WASTE and state.top[target] & JOKERS != 0

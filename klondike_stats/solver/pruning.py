@@ -26,7 +26,7 @@ PRUNINGS = {
 
 @hot_kernel
 def safe_cards(home: int, problem: Problem) -> int:
-    """The cards that are never needed in a column.
+    """Return the cards that are never needed in a column.
 
     A card is in a column only to host others. If its guests could go straight up instead, and so
     could theirs, then any line still works with it at home: put up whatever would have come to lie
@@ -38,6 +38,7 @@ def safe_cards(home: int, problem: Problem) -> int:
 
 @hot_kernel
 def unneeded(home: int, for_cards: bool) -> int:
+    """Return the cards of `safe_cards`, whether or not that pruning is on."""
     blocked = DECK & ~(home if for_cards else home | next_up(home))
     return ~(hosts(blocked) | hosts(hosts(blocked)))
 
@@ -68,7 +69,7 @@ def settle(node: Node, problem: Problem) -> None:
 
 @hot_kernel
 def _first_able(node: Node, problem: Problem, cards: int) -> int:
-    """The first of these wanted cards that can be uncovered, or -1."""
+    """Return the first of these wanted cards that can be uncovered, or -1."""
     if cards == 0:
         return -1
     face_up, ghosts = node.leads | node.placed, ghosts_of(node, problem)
@@ -103,7 +104,7 @@ def _simplify_stock(node: Node, problem: Problem) -> None:
 
 @hot_kernel
 def useful_hosts(node: Node, problem: Problem, in_spaces: int) -> int:
-    """The cards at the top of a chain of placings that ends in a move of another kind.
+    """Return the cards worth placing: each starts a chain that ends in another kind of move.
 
     When the stock is free, placing one of its cards can wait until just before the first move
     that needs it: until then it only takes up room. That move puts a card on it, or shifts one
@@ -122,7 +123,7 @@ def useful_hosts(node: Node, problem: Problem, in_spaces: int) -> int:
 
 @hot_kernel
 def users_of(node: Node, problem: Problem, card: int) -> int:
-    """The cards whose moves can need this card, directly or through ghosts that stand on it."""
+    """Return the cards whose moves can need this card, directly or through ghosts on it."""
     below = guests(card)
     users = twins(card) | below
     while below & ghosts_of(node, problem):
@@ -133,7 +134,7 @@ def users_of(node: Node, problem: Problem, card: int) -> int:
 
 @hot_kernel
 def commuting_with(node: Node, problem: Problem, move: int) -> tuple[int, int]:
-    """The cards whose moves to a column, and up, cannot get in this one's way.
+    """Return the cards whose moves to a column, and whose moves up, commute with this move.
 
     Cards build only within their half of the deck: the red odd ranks with the black even ones, or
     the reverse. The halves meet only over spaces and in the stock. Within a half, two cards with no

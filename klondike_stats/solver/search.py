@@ -1,4 +1,4 @@
-"""Depth-first search of the real game, which asks relaxations whether to go on.
+"""Depth-first search over sets of cards, which asks relaxations whether to go on.
 
 Level 0 is the real game, and level 1 the game with ghosts, which has far fewer positions. That in
 turn has two relaxations: a free stock, and the roomy game. When a search has worked for a while, it
@@ -66,7 +66,7 @@ class _Level(Record):
     problem: Problem
     top: int  # the frame being searched
     unchecked: int  # the earliest frame that the next level has not passed
-    work: int  # nodes since the last question
+    work: int  # nodes since it last asked a relaxation
 
 
 class Search(Record):
@@ -93,7 +93,7 @@ _RESTARTS, _FIRST_START, _WHIM = 10, 20_000, 60
 
 @entry_point
 def run_search(search: Search, state: State, frames: Frames, words: Words, stop: StopFlag) -> None:
-    """Fill in the results. Setting `stop` ends the search early."""
+    """Search, and fill in the results in `search`. Setting `stop` ends it early."""
     _pose(search, state)
     for_cards, budget = search.levels[0].problem.for_cards, search.budget
     start_empty(words, search.extent)
@@ -126,7 +126,7 @@ def run_search(search: Search, state: State, frames: Frames, words: Words, stop:
 
 @kernel
 def _pose(search: Search, state: State) -> None:
-    """Set up the real game and its relaxations: all have ghosts."""
+    """Set up the real game and its relaxations, all of which have ghosts."""
     real = search.levels[0].problem
     set_up(search.start, real, state)
     search.all_cards = state.rules.cards_to_win
@@ -157,7 +157,10 @@ def _restart(search: Search, frames: Frames) -> None:
 
 @hot_kernel
 def _key(search: Search, node: Node, level: int) -> tuple[int, int]:
-    """The real game's keys say only where this start has been, so each start has its own."""
+    """Return a node's key in the transposition table.
+
+    The real game's keys only mark what this restart has visited, so each restart has its own.
+    """
     return key_of(node, search.levels[level].problem, level or MAX_LEVELS + search.restarts)
 
 
@@ -177,7 +180,7 @@ def _find_bound(search: Search, frames: Frames, words: Words, stop: StopFlag) ->
 
 @kernel
 def _decide(search: Search, frames: Frames, words: Words, stop: StopFlag, first: int) -> int:
-    """Go on with the search at level `first`, passing questions down and answers back up."""
+    """Run the search at level `first`, passing questions down and answers back up."""
     level = first
     while True:
         outcome = _explore(search, frames, words, stop, level)
@@ -203,6 +206,7 @@ def _decide(search: Search, frames: Frames, words: Words, stop: StopFlag, first:
 
 @hot_kernel
 def _base(level: int) -> int:
+    """Return the index of a level's first frame."""
     return MAX_DEPTH + level * _RELAXED_DEPTH if level else 0
 
 
@@ -221,6 +225,7 @@ def _begin(search: Search, frames: Frames, level: int) -> None:
 
 @kernel
 def _explore(search: Search, frames: Frames, words: Words, stop: StopFlag, level: int) -> int:
+    """Search one level until it reaches the target, fails, is cut off, or asks a relaxation."""
     stack = search.levels[level]
     can_ask = level + 1 < search.level_count and level <= _GHOSTS
     while stack.top >= _base(level):

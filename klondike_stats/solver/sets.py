@@ -11,7 +11,10 @@ from klondike_stats.solver.transpositions import Words
 
 
 class SetSearch:
-    """It plays with parts of runs whatever the rules say, so for whole runs it is a relaxation."""
+    """The search over sets of cards, as Python calls it. It takes one deck without jokers.
+
+    It moves parts of runs whatever the rules say, so under whole runs it is a relaxation.
+    """
 
     def __init__(self, rules: Rules, goal: str, without: Collection[str], words: Words) -> None:
         self._blank = _blank_search(rules, goal, without)

@@ -39,7 +39,11 @@ _HELPERS = CompiledPolicy("expert", {"goal": "wins"}), CompiledPolicy("classic",
 
 
 def version_for(rules: Rules) -> int:
-    """Raise it whenever verdicts, lines or node counts change, as a helper's play can make them."""
+    """Return the solver's version under these rules, for a run's identity.
+
+    Raise it whenever verdicts, lines or node counts change. A change in a helper bot's play can do
+    that too.
+    """
     has_helpers = rules.decks == 2 or rules.jokers or rules.runs == "whole"
     return 3 if has_helpers else 2
 
@@ -61,7 +65,7 @@ def check_search(goal: str, without: Collection[str]) -> None:
 
 
 class Solver:
-    """Solves one deal after another in the same memory. `without` names prunings to leave out."""
+    """A solver that reuses its memory from deal to deal. `without` names prunings to omit."""
 
     def __init__(self, rules: Rules, goal: str = "win", without: Collection[str] = ()) -> None:
         check_search(goal, without)
@@ -99,7 +103,10 @@ class Solver:
     def _shorten(
         self, deal: Cards, length: int, nodes: int, budget: int, stop: StopFlag
     ) -> tuple[int, int, bool]:
-        """Ever wider beams, each bounded by the best line so far. The last takes what is left."""
+        """Shorten a win with ever wider beams. Return its length, the nodes, and if it is shortest.
+
+        Each beam is bounded by the best line so far, and the last takes the rest of the budget.
+        """
         beam = Beam.new(width=_FIRST_WIDTH, budget=budget, nodes=nodes, length=length)
         while not stop[0]:
             width, before = int(beam.width), beam.nodes
@@ -115,7 +122,11 @@ class Solver:
     def _solve_on_the_engine(
         self, deal: Cards, budget: int, stop: StopFlag
     ) -> tuple[int, int, int, int]:
-        """A bot's line is a quick start, and the game with parts of runs a quick bound."""
+        """Solve under rules that the set search cannot take.
+
+        Return the cards reached, their upper bound, the nodes and the line's length. A bot's line
+        gives a quick start, and the game with parts of runs a quick bound.
+        """
         cards, line, nodes = self._best_of_the_bots(deal, budget)
         upper = self._rules.cards_to_win
         if cards < upper and self._sets and "easier_games" not in self._without:
@@ -143,7 +154,7 @@ class Solver:
         return PlainFrame.array(PLAIN_DEPTH)
 
     def _best_of_the_bots(self, deal: Cards, budget: int) -> tuple[int, Moves, int]:
-        """The cards and the line of the best game, and the moves of all, which count as nodes."""
+        """Return the cards and line of the bots' best game, and all their moves as a node count."""
         cards, line, nodes = int(self._states[0].cards_home), self._line[:0], 0
         rules = Rules.parse(self._rules, retries=0)
         for bot in _HELPERS:
@@ -159,7 +170,7 @@ class Solver:
 
 @entry_point
 def _turn_face_up(states: States, rules: Rulebook, deal: Cards, fresh: bool) -> None:
-    """The line starts here. The second state has every card revealed."""
+    """Make the first state the start of the line, and the second a copy with all cards shown."""
     states[0].rules = rules
     if fresh:
         lay_out(states[0], deal)

@@ -34,13 +34,13 @@ def move_in(step: int) -> int:
 
 @hot_kernel
 def turns_in(step: int) -> int:
-    """The draws and recycles that come before its move."""
+    """Return the draws and recycles that come before its move."""
     return step >> _MOVE_BITS & only(_TURN_BITS) - 1
 
 
 @hot_kernel
 def ranked(step: int, promise: int) -> int:
-    """The same step, which now sorts by its promise."""
+    """Return a step with its promise in the high bits, so that steps sort by promise."""
     return step | promise << _MOVE_BITS + _TURN_BITS
 
 
@@ -53,7 +53,7 @@ def take_step(state: State, deal: Cards, line: Moves, step: int) -> None:
 
 @kernel
 def list_steps(state: State, found: Steps) -> None:
-    """Every step in a state whose talon is revealed, but for those that change nothing."""
+    """List the steps of a state whose talon is revealed, less those that change nothing."""
     found.count = 0
     for index in range(list_moves(state, found.moves)):
         move = found.moves[index]
@@ -75,7 +75,7 @@ def list_steps(state: State, found: Steps) -> None:
 
 @hot_kernel
 def _is_redundant(state: State, move: int) -> bool:
-    """Spaces are all alike, and a whole column is the same in any of them."""
+    """Return whether a move goes to any space but the first, or only shifts a whole column."""
     source, target = source_of(move), target_of(move)
     if target == FOUNDATION or state.height[target]:
         return False
@@ -103,7 +103,7 @@ def _add(found: Steps, move: int, turns: int) -> None:
 
 @kernel
 def position_key(state: State, turned: int, recycles: int) -> tuple[int, int]:
-    """A hash of 128 bits. Columns with no face-down card count in any order.
+    """Return a 128-bit hash of a position. Columns with no face-down card count in any order.
 
     The caller says how far the stock is turned and recycled, as far as that matters to it.
     """
@@ -123,7 +123,7 @@ def position_key(state: State, turned: int, recycles: int) -> tuple[int, int]:
 
 @hot_kernel
 def settled_cards(state: State, home: int, for_cards: bool) -> int:
-    """The cards that nothing can need in a column, with these cards home.
+    """Return the cards that nothing can need in a column, with these cards home.
 
     With one deck and no jokers they are those of `safe_cards`, whose argument holds for whole runs
     too. Otherwise every lower card must be home. A joker on such a card could lie on what is under

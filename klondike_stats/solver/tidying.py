@@ -1,9 +1,4 @@
-"""Taking the detours out of a line.
-
-A move is left out, and the rest is played as nearly as it can be: each card goes where it went if
-it still can, and the stock is turned only as far as needed. If as many cards go up in fewer moves,
-the move was a detour. Every move is checked, so the result is legal whatever was left out.
-"""
+"""Tidying."""
 
 import numpy as np
 
@@ -71,7 +66,7 @@ def _list_card_moves(work: Tidying, line: Moves, length: int) -> int:
 
 @hot_kernel
 def _moves_again(moves: Moves, index: int, count: int) -> bool:
-    """A card's last move up is never a detour."""
+    """Return whether a move may be a detour. A card's last move to a foundation never is."""
     for later in range(index + 1, count):
         if card_of(moves[later]) == card_of(moves[index]):
             return True
@@ -80,6 +75,7 @@ def _moves_again(moves: Moves, index: int, count: int) -> bool:
 
 @kernel
 def _follow(work: Tidying, state: State, deal: Cards, first: int, stop: int, cards: int) -> None:
+    """Replay card moves `first` to `stop` as nearly as possible, until one cannot go up."""
     for index in range(first, stop):
         if state.cards_home == cards or state.moves > len(work.line) - _LONGEST_TURNING - 1:
             return
@@ -92,7 +88,7 @@ def _follow(work: Tidying, state: State, deal: Cards, first: int, stop: int, car
 
 @kernel
 def _repeat(state: State, deal: Cards, line: Moves, move: int) -> bool:
-    """Move the same card to the same kind of place, if it can go."""
+    """Move the same card to the same kind of place, and return whether it could go."""
     card, target = card_of(move), target_of(move)
     source = _whereabouts(state, deal, card, source_of(move))
     targets = legal_targets(state, card) & ~only(source)
@@ -112,7 +108,7 @@ def _repeat(state: State, deal: Cards, line: Moves, move: int) -> bool:
 
 @hot_kernel
 def _whereabouts(state: State, deal: Cards, card: int, source: int) -> int:
-    """Where it was taken from, if it is there; else where it is. STOCK stands for out of reach."""
+    """Return where a card is, preferring `source`. `STOCK` means that it is out of reach."""
     columns = columns_holding(state.run, only(card))
     if source == WASTE and talon_holds(state, deal, card):
         return WASTE

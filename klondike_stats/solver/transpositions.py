@@ -49,10 +49,11 @@ def start_empty(words: Words, extent: Extent) -> None:
 
 @hot_kernel
 def key_of(node: Node, problem: Problem, tag: int) -> tuple[int, int]:
-    """The placed cards are the rest. The tag, from 1 to 63, keeps the first word from being zero.
+    """Return a node's exact key, as two words.
 
-    In draw 1 a player can turn from any place in the stock to a later one, so an earlier place
-    counts like more recycles.
+    The placed cards are left out, since they are all the others. The tag, from 1 to 63, keeps the
+    first word from being zero. In draw 1 a player can turn from any place in the stock to a later
+    one, so an earlier place counts like more recycles.
     """
     turned = 0 if problem.draw == 1 else node.turned
     to_turn = node.recycles << 5 | 31 - node.turned + turned
@@ -61,13 +62,17 @@ def key_of(node: Node, problem: Problem, tag: int) -> tuple[int, int]:
 
 @hot_kernel
 def at_a_fresh_pass(key: tuple[int, int]) -> tuple[int, int]:
-    """The same cards with none turned, in a draw of more than one."""
+    """Return the key of the same cards with none turned, in a draw of more than one."""
     return key[0] & ~(31 << 52), key[1]
 
 
 @hot_kernel
 def contains(words: Words, extent: Extent, key: tuple[int, int], more_counts: bool) -> bool:
-    """With `more_counts`, so does a node with more recycles left: it can do all that this can."""
+    """Return whether a key is in the table.
+
+    With `more_counts`, the same node with more recycles left counts too: it can do all that this
+    one can.
+    """
     bucket, found = _bucket(extent, key), False
     for word in range(0, _BUCKET, 2):
         first, second = words[np.uint64(bucket + word)], words[np.uint64(bucket + word + 1)]
@@ -87,7 +92,7 @@ def insert(words: Words, extent: Extent, key: tuple[int, int]) -> None:
 
 @hot_kernel
 def _put_first(words: Words, extent: Extent, key: tuple[int, int]) -> None:
-    """The oldest key of a full bucket drops out."""
+    """Put a key first in its bucket. The oldest key of a full bucket drops out."""
     bucket = _bucket(extent, key)
     for word in range(_BUCKET - 1, 1, -1):
         words[np.uint64(bucket + word)] = words[np.uint64(bucket + word - 2)]

@@ -43,6 +43,7 @@ def begin(memory: ExpertMemory, scratch: ExpertScratch) -> None:
 def offer(
     state: State, settings: ExpertSettings, memory: ExpertMemory, scratch: ExpertScratch
 ) -> int:
+    """Offer an obvious move if there is one, and otherwise the plans, best first."""
     return obvious_move(state, settings, memory) or _offer_a_plan(state, settings, memory, scratch)
 
 
@@ -69,7 +70,7 @@ def _offer_a_plan(
 def best_plan(
     state: State, settings: ExpertSettings, memory: ExpertMemory, scratch: ExpertScratch
 ) -> int:
-    """List the plans, and return the place of the one to follow."""
+    """List the plans, and return the index of the one to follow."""
     let_memory_fade(state, settings, memory)
     if settings.foresight:
         best = foreseen_plan(state, settings, memory, scratch)
@@ -80,14 +81,14 @@ def best_plan(
 
 @hot_kernel
 def put_first(state: State, settings: ExpertSettings, scratch: ExpertScratch, best: int) -> None:
-    """Fill the logits, with that of the best plan raised above the network's favourite."""
+    """Fill the logits, and raise that of plan `best` above all the others."""
     liked = weigh_plans(state, settings, scratch)
     scratch.logits[best] = scratch.logits[liked] + (best != liked)
 
 
 @hot_kernel
 def last_resort(state: State, refused: int) -> int:
-    """With every plan refused, it goes through the stock once more before it gives up."""
+    """Return the move for when every plan is refused: finish the pass, and then resign."""
     return NO_MOVE if refused else turn_unless_idle(state)
 
 

@@ -1,4 +1,4 @@
-"""What `expert` notices about a position and about each plan.
+"""The network's inputs: what `expert` notices about a position and about each plan.
 
 Each feature is a small whole number, and each of its values has a row of weights.
 """
@@ -36,7 +36,7 @@ from klondike_stats.policies.expert.records import ExpertScratch, ExpertSettings
 
 @hot_kernel
 def describe_position(state: State, settings: ExpertSettings, scratch: ExpertScratch) -> Values:
-    """It also notes where each card is, for `describe_plan`."""
+    """Return the position's features, and note where each card is for `describe_plan`."""
     recall = scratch.recall
     now, later, near = _within_passes(state, reach(recall, state.rules.draw, recall.turned - 1))
     _note_whereabouts(state, scratch, now, later)
@@ -59,6 +59,7 @@ def describe_position(state: State, settings: ExpertSettings, scratch: ExpertScr
 
 @hot_kernel
 def describe_plan(state: State, scratch: ExpertScratch, plan: Plan) -> Values:
+    """Return a plan's features, in the order of `PLAN_FEATURES`."""
     recall, draw = scratch.recall, state.rules.draw
     moves_card = plan.kind < TURN_STOCK
     card = only(card_of(plan.move)) if moves_card else 0
@@ -104,7 +105,10 @@ def describe_plan(state: State, scratch: ExpertScratch, plan: Plan) -> Values:
 
 @hot_kernel
 def _columns_after(state: State, plan: Plan) -> tuple[int, int, int, int]:
-    """The known tops, leads and wanted cards after a plan; and 1 if it turns, 2 if it empties."""
+    """Return the known tops, leads and wanted cards after a plan, and its effect.
+
+    The effect is 1 if it turns a card, 2 if it empties a column, and otherwise 0.
+    """
     tops, leads, wanted, effect = state.tops, state.leads, state.wanted, 0
     if plan.kind in (TURN_STOCK, STOP):
         return tops, leads, wanted, effect
@@ -135,7 +139,11 @@ def _columns_after(state: State, plan: Plan) -> tuple[int, int, int, int]:
 
 @hot_kernel
 def _prospects(rules: Rulebook, columns: Sets, reach: Sets, talon: int) -> Values:
-    """What could follow, given the stock cards of this pass, of the next and just off it."""
+    """Return the features that count the moves which could follow.
+
+    `reach` holds the stock cards that come on top in this pass, those that do in the next, and
+    those that a shift by one place would bring.
+    """
     (tops, leads, wanted), (now, later, near) = columns, reach
     fitting, hosting, reached = accepted(rules, tops), hosts(leads), now | later
     after_one = guests(reached & fitting)
@@ -162,12 +170,13 @@ def _prospects(rules: Rulebook, columns: Sets, reach: Sets, talon: int) -> Value
 
 @hot_kernel
 def _within_passes(state: State, reached: tuple[int, int, int]) -> tuple[int, int, int]:
+    """Return the reachable cards, without those of the next pass if this one is the last."""
     return reached if state.recycles < state.rules.max_recycles else (reached[0], 0, 0)
 
 
 @hot_kernel
 def _talon_place(state: State, scratch: ExpertScratch, index: int) -> tuple[int, int]:
-    """Where a stock card lies, and how many playable cards come before and after it."""
+    """Return two features: where a stock card lies, and the playable cards before and after."""
     recall = scratch.recall
     on_the_beat = recall.beat << state.rules.draw - 1 >> index & 1
     place = min(recall.count - 1 - index + 2 >> 1, 9) - 1
@@ -181,7 +190,7 @@ def _talon_place(state: State, scratch: ExpertScratch, index: int) -> tuple[int,
 
 @hot_kernel
 def _note_whereabouts(state: State, scratch: ExpertScratch, now: int, later: int) -> None:
-    """Three card sets, which hold the three bits of each card's `whereabouts`."""
+    """Write the three card sets that hold the three bits of each card's `whereabouts`."""
     talon = scratch.recall.cards
     scratch.hidden = DECK & ~(state.home | state.face_up | talon)
     built_on = state.face_up & ~state.leads
@@ -192,11 +201,12 @@ def _note_whereabouts(state: State, scratch: ExpertScratch, now: int, later: int
 
 @hot_kernel
 def _steps_from_home(state: State, card: int, most: int) -> int:
-    """How many cards of its suit must go up first."""
+    """Return how many cards of a card's suit must go up before it, capped at `most`."""
     return max(0, min((lowest(card) >> 2) - suit_height(state, card), most)) if card else most
 
 
 @hot_kernel
 def _use_of(card: int, fitting: int, wanted: int, hosting: int) -> int:
+    """Return 1, 2 and 4 summed for a card that fits, goes up and hosts a run; 8 for no card."""
     uses = (card & fitting != 0) + (card & wanted != 0) * 2 + (card & hosting != 0) * 4
     return uses if card else 8

@@ -1,4 +1,4 @@
-"""Fitting `expert`'s weights: practice games give a gradient, and Adam follows it."""
+"""Fitting `expert`'s weights for `tune`: practice games give a gradient, and Adam follows it."""
 
 import io
 from collections.abc import Collection, Iterator
@@ -25,7 +25,7 @@ DEALS_A_STEP = _SHARES * _DEALS_A_SHARE
 _STEP_SIZE = 0.003 * UNIT
 _FIRST_SPREAD = 0.04 * UNIT
 _MOMENTUM, _SCALE_MEMORY = 0.9, 0.998
-_SOFTENING = 0.5  # of fitted weights, which would otherwise try too little that is new
+_SOFTENING = 0.5  # scales fitted weights down, or they would explore too little
 
 # What a setting may be in each share of the deals, if it varies. Common ones come more often.
 VARIED: dict[str, tuple[Any, ...]] = {
@@ -41,7 +41,7 @@ VARIED: dict[str, tuple[Any, ...]] = {
 
 
 class Fit:
-    """Weights that improve with each step."""
+    """The state of a fit: the weights, and Adam's running averages."""
 
     def __init__(
         self,
@@ -66,7 +66,7 @@ class Fit:
         return np.round(self._weights).astype(np.int16)
 
     def saved(self) -> bytes:
-        """All that `restore` needs to go on as if it had never stopped."""
+        """Return a checkpoint from which `restore` goes on as if the fit had never stopped."""
         state = np.stack([self._weights, self._direction, self._scale])
         np.savez(file := io.BytesIO(), state=state, step=self.step)
         return file.getvalue()
@@ -78,7 +78,10 @@ class Fit:
             self._drawn()
 
     def improve(self, steps: int, jobs: int) -> Iterator[None]:
-        """Yield after each step. Shaping and the step size fade, so it ends on the true goal."""
+        """Take gradient steps, and yield after each.
+
+        Reward shaping and the step size fade to zero, so the fit ends on the true goal.
+        """
         direction, scale = self._direction, self._scale
         with ThreadPoolExecutor(min(jobs, _SHARES)) as pool:
             for step in range(self.step, steps):
@@ -105,7 +108,7 @@ class Fit:
 
 
 class _Share:
-    """One thread's part of each step, with its own space to play in."""
+    """One thread's part of each step, with its own records to play in."""
 
     def __init__(self) -> None:
         self._space = ExpertMemory.new(), Notebook.new()

@@ -1,4 +1,4 @@
-"""Thinking ahead: a line of plans, over the known cards, that turns a card and then another.
+"""Lookahead: a search over the known cards for a line of plans that turns one card, then another.
 
 The network judges one plan at a time, so it can spend the stock card that a later play needs. Here
 lines are tried best-first, in order of their regret: how far their logits fall short of the
@@ -29,15 +29,18 @@ from klondike_stats.policies.expert.records import (
     Foresight,
 )
 
-_A_TURN = 128  # is worth more than any number of cards home
-_NEVER = 1 << 20  # a regret
+_A_TURN = 128  # the worth of a turned card: more than any number of cards home
+_NEVER = 1 << 20  # the regret of a fork with no plan left to try
 
 
 @hot_kernel
 def foreseen_plan(
     state: State, settings: ExpertSettings, memory: ExpertMemory, scratch: ExpertScratch
 ) -> int:
-    """Its place in the list of plans. A line is kept to until a card shows or it is overruled."""
+    """Return the index of the plan to play next.
+
+    The search is rerun only when a new card shows, one is forgotten, or the line is overruled.
+    """
     sight = scratch.foresight
     if sight.at != NO_FORK and state.moves > sight.forks[sight.at].states[0].moves:
         sight.at = sight.forks[sight.at].next
@@ -49,6 +52,7 @@ def foreseen_plan(
 
 @hot_kernel
 def _was_foreseen(state: State, memory: ExpertMemory, sight: Foresight) -> bool:
+    """Return whether the game is still on the line that the last search chose."""
     knows_the_same = state.unseen == sight.forks[0].states[0].unseen
     knows_the_same &= memory.forgotten == sight.memory.forgotten
     on_time = state.moves == sight.forks[sight.at].states[0].moves
@@ -59,7 +63,7 @@ def _was_foreseen(state: State, memory: ExpertMemory, sight: Foresight) -> bool:
 def _think_ahead(
     state: State, settings: ExpertSettings, memory: ExpertMemory, scratch: ExpertScratch
 ) -> None:
-    """Choose the line of least regret among those that get furthest."""
+    """Search, and mark the line of least regret among those that get furthest."""
     sight, enough = scratch.foresight, _enough(state, settings)
     _plant(sight, state, memory)
     _open(settings, scratch, NO_FORK, 0, 0)
@@ -89,7 +93,10 @@ def _think_ahead(
 
 @hot_kernel
 def _enough(state: State, settings: ExpertSettings) -> int:
-    """A blank stays on its column, so each turn takes another column."""
+    """Return the worth at which the search stops.
+
+    A turned card is a blank that blocks its column, so each turn needs another column.
+    """
     covered = 0
     for column in range(state.rules.columns):
         covered += state.face_down[column] > 0
@@ -98,7 +105,7 @@ def _enough(state: State, settings: ExpertSettings) -> int:
 
 @hot_kernel
 def _worth(start: State, state: State, settings: ExpertSettings, plan: Plan, regret: int) -> int:
-    """Of a line, were it to end with this plan. Below zero if it only goes on.
+    """Return the worth of a line that ends with this plan, or -1 if it cannot end there.
 
     An unknown stock card may change everything, so the network's own way to one is followed. Any
     other way to one counts as a turn.
@@ -114,6 +121,7 @@ def _worth(start: State, state: State, settings: ExpertSettings, plan: Plan, reg
 
 @hot_kernel
 def _plant(sight: Foresight, state: State, memory: ExpertMemory) -> None:
+    """Start a search from this state, with the forgotten cards blanked out."""
     sight.forks[0].states[0] = state
     sight.count, sight.at, sight.keys[0] = 0, 0, _key(state)
     sight.memory.joker_moves = memory.joker_moves
@@ -129,7 +137,7 @@ def _plant(sight: Foresight, state: State, memory: ExpertMemory) -> None:
 def _open(
     settings: ExpertSettings, scratch: ExpertScratch, parent: int, way: int, regret: int
 ) -> None:
-    """Add the fork whose state has been laid out, with its best plans in order."""
+    """Add the fork whose state is already written, with its best plans in order."""
     sight = scratch.foresight
     fork = sight.forks[sight.count]
     fork.parent, fork.way, fork.tried, fork.chosen, fork.next = parent, way, 0, 0, NO_FORK
@@ -148,7 +156,10 @@ def _open(
 
 @hot_kernel
 def _least_regret(sight: Foresight) -> int:
-    """The fork. Regret and number are one word, so that the loop is made of vector instructions."""
+    """Return the fork whose next plan has the least regret.
+
+    Regret and index are packed into one word, so that the loop compiles to vector instructions.
+    """
     least = np.int32(_NEVER * MOST_FORKS)
     for index in range(sight.count):
         least = min(least, np.int32(sight.regrets[np.uint64(index)] * MOST_FORKS + index))
@@ -157,7 +168,7 @@ def _least_regret(sight: Foresight) -> int:
 
 @hot_kernel
 def _choose(sight: Foresight, at: int, way: int) -> None:
-    """Mark the line that ends by taking this way at this fork."""
+    """Mark as chosen the line that ends with this plan of this fork."""
     following = NO_FORK
     while at != NO_FORK:
         fork = sight.forks[at]
@@ -167,6 +178,7 @@ def _choose(sight: Foresight, at: int, way: int) -> None:
 
 @hot_kernel
 def _is_new(sight: Foresight, state: State) -> bool:
+    """Record the next fork's key, and return whether no earlier fork has it."""
     key, known = _key(state), False
     sight.keys[sight.count] = key
     for index in range(sight.count):
@@ -176,7 +188,10 @@ def _is_new(sight: Foresight, state: State) -> bool:
 
 @hot_kernel
 def _key(state: State) -> np.uint64:
-    """With passes to spare, all the places in the stock that are on the beat are as one."""
+    """Return a hash of a position.
+
+    With passes to spare, all places in the stock that a fresh pass stops at count as the same.
+    """
     turned = size(state.waste)
     place = state.recycles << 6 | turned
     if has_passes_to_spare(state):
@@ -188,7 +203,7 @@ def _key(state: State) -> np.uint64:
 
 @hot_kernel
 def _carry_out(state: State, settings: ExpertSettings, sight: Foresight, plan: Plan) -> None:
-    """A plan, and the safe cards that go up after it."""
+    """Play a plan, and then put up any safe cards."""
     if plan.slot != NO_SLOT and plan.slot != highest(state.waste):
         _turn_to(state, plan.slot)
     sight.memory.plan.kind = plan.kind
@@ -202,7 +217,7 @@ def _carry_out(state: State, settings: ExpertSettings, sight: Foresight, plan: P
 
 @hot_kernel
 def _turn_to(state: State, slot: int) -> None:
-    """All the draws at once. The cards that they pass stay as unknown as they were."""
+    """Draw up to a slot in one go, without showing the cards that are passed."""
     talon, draw = state.stock | state.waste, state.rules.draw
     waste = talon & only(slot + 1) - 1
     drawn = size(waste & state.stock)

@@ -1,4 +1,4 @@
-"""The shape of `expert`'s network: its features, and a row of weights for each of their values."""
+"""`expert`'s network: its layout, and the vector kernels that turn features into a logit."""
 
 from itertools import accumulate
 from typing import TypeAlias

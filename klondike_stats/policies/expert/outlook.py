@@ -20,6 +20,7 @@ Sets: TypeAlias = tuple[int, int, int]  # of cards
 
 @hot_kernel
 def describe_setting(state: State, settings: ExpertSettings, scratch: ExpertScratch) -> Values:
+    """Return the features of the rules, the goal, the memory and the buried cards."""
     rules = state.rules
     passes = 4 if has_passes_to_spare(state) else min(rules.max_recycles, 3)
     forgets = scratch.recall.as_of_unseen != state.unseen
@@ -42,7 +43,7 @@ def describe_setting(state: State, settings: ExpertSettings, scratch: ExpertScra
 
 @hot_kernel
 def describe_card(state: State, scratch: ExpertScratch, card: int, host: int, way: int) -> Values:
-    """What hangs on the card that a plan moves, which goes up if `way` is 0."""
+    """Return the features of the card that a plan moves. `way` is 0 if it goes up."""
     host_twin = whereabouts(scratch, twins(host)) if host else 8
     return (
         host_twin * 8 + whereabouts(scratch, twins(card)) if way and card else 72,
@@ -54,7 +55,7 @@ def describe_card(state: State, scratch: ExpertScratch, card: int, host: int, wa
 
 @hot_kernel
 def _run_served(state: State, talon: int, card: int) -> int:
-    """How many stock cards must follow this one before a run can, and how deep that run lies."""
+    """Return how many stock cards must follow a card before a run can, with that run's depth."""
     first = guests(card)
     second = guests(first & talon)
     third = guests(second & talon)
@@ -66,7 +67,7 @@ def _run_served(state: State, talon: int, card: int) -> int:
 
 @hot_kernel
 def _suit_to_follow(state: State, talon: int, card: int) -> int:
-    """How many of its suit in a row are known, and whether one of them leads a run."""
+    """Return how many next cards of its suit are known, with whether one of them leads a run."""
     following = 0
     for _ in range(4):
         card = card << 4 & DECK & (talon | state.face_up)
@@ -78,7 +79,10 @@ def _suit_to_follow(state: State, talon: int, card: int) -> int:
 def describe_outlook(
     state: State, scratch: ExpertScratch, columns: Sets, reach: Sets, played: int, top: int
 ) -> Values:
-    """What could follow a plan that leaves these columns, and this index on top of the waste."""
+    """Return the features of the hidden cards, and of what a second stock play would reach.
+
+    `columns` are those after the plan, and `top` is the index that it leaves on top of the waste.
+    """
     (tops, leads, wanted), (now, later, near) = columns, reach
     talon, hidden = scratch.recall.cards & ~played, scratch.hidden
     fitting, hosting, reached = accepted(state.rules, tops), hosts(leads), now | later
@@ -108,7 +112,7 @@ def describe_outlook(
 
 @hot_kernel
 def _depth_of(state: State, leads: int) -> int:
-    """The face-down cards under the rightmost of these, which is usually the deepest."""
+    """Return the face-down cards under the rightmost of these leads, usually the deepest."""
     return min(state.face_down[highest(columns_holding(state.lead, leads) | 1)], 6)
 
 
@@ -119,9 +123,10 @@ def _depth_class(state: State, leads: int) -> int:
 
 @hot_kernel
 def whereabouts(scratch: ExpertScratch, card: int) -> int:
-    """0 unseen, 1 home, 2 in a run, 3 on top of one, 4 leading one.
+    """Return where a card is, as a number from 0 to 7.
 
-    In the talon: 5 reached in this pass, 6 in the next, 7 in neither.
+    0 is unseen, 1 home, 2 inside a run, 3 on top of one, and 4 leading one. In the talon, 5 is
+    reached in this pass, 6 in the next, and 7 in neither.
     """
     sets = scratch.whereabouts
     return (sets[0] & card != 0) + (sets[1] & card != 0) * 2 + (sets[2] & card != 0) * 4

@@ -57,7 +57,7 @@ _JOKER_MOVES_IN_A_ROW = 2
 
 @hot_kernel
 def obvious_move(state: State, settings: ExpertSettings, memory: ExpertMemory) -> int:
-    """A first look through the stock, or a safe card up."""
+    """Return a move that needs no weighing: a first look through the stock, or a safe card up."""
     if memory.queue.refused == 0:
         memory.joker_moves = memory.joker_moves + 1 if memory.plan.kind == USE_JOKER else 0
     memory.plan.kind = STOP
@@ -72,7 +72,7 @@ def obvious_move(state: State, settings: ExpertSettings, memory: ExpertMemory) -
 
 @hot_kernel
 def _safe_to_put_up(state: State) -> int:
-    """Cards that nothing can need as a host: an ace goes up by itself, and the rest are home."""
+    """Return the cards that can go up and whose guests are all home, or are aces."""
     settled = (state.home_twice if state.rules.decks == 2 else state.home) | ACES
     return state.wanted & ~hosts(DECK & ~settled)
 
@@ -105,13 +105,17 @@ def _may_use_a_joker(state: State, memory: ExpertMemory) -> bool:
 
 @hot_kernel
 def let_memory_fade(state: State, settings: ExpertSettings, memory: ExpertMemory) -> None:
+    """Forget the stock cards that a limited memory cannot hold."""
     if settings.recalls < state.rules.stock_size:
         _forget_the_oldest(state, settings.recalls, memory)
 
 
 @kernel
 def _forget_the_oldest(state: State, recalls: int, memory: ExpertMemory) -> None:
-    """It keeps the waste's top card and the last before it. The next to come are the oldest."""
+    """Forget all but the waste's top card and the `recalls` cards seen last before it.
+
+    The cards that the stock will show next are those seen longest ago.
+    """
     top = only(highest(state.waste)) if state.waste else 0
     recycled = state.recycles != memory.last_recycles
     turned_since = memory.last_stock | state.waste if recycled else memory.last_stock & state.waste
@@ -135,7 +139,7 @@ def _add(scratch: ExpertScratch, kind: int, preparation: int, move: int, index: 
 def _add_stock_plans(
     state: State, settings: ExpertSettings, memory: ExpertMemory, scratch: ExpertScratch
 ) -> bool:
-    """Add the plans for stock cards. True if the one plan added cannot be bettered."""
+    """Add the plans for stock cards. Return True if one is so safe that it is the only plan."""
     recall = scratch.recall
     this_pass, next_pass = reachable_indices(recall, state.rules.draw)
     if not has_passes_to_spare(state):
@@ -244,7 +248,7 @@ def _worth_turning(state: State, scratch: ExpertScratch, others: int) -> bool:
 
 @hot_kernel
 def _best_target(state: State, card: int, source: int) -> int:
-    """Of two columns that take a card, cover the one whose top card will go up later."""
+    """Return the column for a card, or -1. Of two, cover the card that will go up later."""
     targets = natural_targets(state, card) & ~(only(source + 1) >> 1)
     left, right = lowest(targets | only(MAX_COLUMNS)), highest(targets)
     if right <= left:
@@ -258,5 +262,5 @@ def _best_target(state: State, card: int, source: int) -> int:
 
 @hot_kernel
 def suit_height(state: State, cards: int) -> int:
-    """The height of the foundation of the lowest of these cards."""
+    """Return the height of the foundation of the lowest of these cards."""
     return size(state.home & _CLUBS << (lowest(cards) & 3))

@@ -1,4 +1,4 @@
-"""`expert` as a built-in: its settings, and the weights that each rule set gets."""
+"""`expert` as a built-in: how it picks its plans, its settings, and what it plays for."""
 
 import hashlib
 from collections.abc import Mapping
@@ -37,18 +37,20 @@ def new_expert(
 
 
 def _weights(settings: Mapping[str, Any], rules: Rules) -> Matrix:
-    """Features that the settings give no weights keep the shipped ones."""
+    """Return the weights to play with. Features that the settings omit keep the shipped ones."""
     name, _ = shipped_set(rules, goal_of(rules, settings["goal"]).name)
     given = settings["weights"]
     return as_matrix(given, None if is_whole(given) else shipped(name))
 
 
 def _network(settings: Mapping[str, Any], rules: Rules) -> dict[str, str]:
+    """Return a hash of the weights, for a run's identity."""
     weights = _weights(settings, rules).astype("<i2")
     return {"network": hashlib.sha256(weights.tobytes()).hexdigest()[:16]}
 
 
 def told(settings: Mapping[str, Any], rules: Rules, weights: Matrix) -> ExpertSettings:
+    """Return the record of settings that `expert`'s kernels read."""
     memory, goal = settings.get("memory", True), goal_of(rules, settings["goal"]).name
     mistakes = sum(settings.get(name, False) << bit for bit, name in enumerate(MISTAKES))
     return ExpertSettings.new(
@@ -64,6 +66,7 @@ def told(settings: Mapping[str, Any], rules: Rules, weights: Matrix) -> ExpertSe
 
 
 def unfitted(settings: Mapping[str, Any], rules: Rules) -> str:
+    """Return a warning if the weights were not fitted for these rules, or else nothing."""
     goal = goal_of(rules, settings["goal"]).name
     name, is_fitted = shipped_set(rules, goal)
     forgets = settings.get("memory", True) is not True and settings["memory"] < rules.stock_size

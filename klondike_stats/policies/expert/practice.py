@@ -50,7 +50,7 @@ _NOTES = 8192  # later plans of a very long game are played but not learned from
 
 
 class _Note(Record):
-    """A plan that was on offer."""
+    """A plan that was on offer in a practice game, with the chance that it had."""
 
     values: Array[int] = inline(np.uint8, _FEATURES)
     counted: int
@@ -59,6 +59,8 @@ class _Note(Record):
 
 
 class Notebook(Record):
+    """The choices and rewards of one deal's practice games."""
+
     expert: ExpertScratch
     count: int
     ends: Array[int] = inline(np.int64, TRIES)
@@ -79,7 +81,10 @@ def practise(
     shaping: float,
     gradient: NDArray[np.float32],
 ) -> float:
-    """Add to `gradient`, and return the mean reward. `shaping` scales the reward for progress."""
+    """Play practice games, add their gradient to `gradient`, and return the mean reward.
+
+    `shaping` scales the reward for progress in a lost game.
+    """
     book.total, state, table.finishes_plans = 0.0, table.states[0], True
     for row in range(len(deals)):
         start_stream(memory.stream, FOR_POLICY, 0, start + row)
@@ -100,7 +105,7 @@ def practise(
 def _try_a_plan(
     state: State, settings: ExpertSettings, memory: ExpertMemory, book: Notebook
 ) -> int:
-    """A plan picked at random, and after it `expert`'s own candidates."""
+    """Offer a plan sampled from the network and, if it is refused, `expert`'s own candidates."""
     scratch = book.expert
     if memory.queue.refused:
         memory.queue.refused -= 1
@@ -126,7 +131,7 @@ def _pick(
     scratch: ExpertScratch,
     book: Notebook,
 ) -> int:
-    """Pick a plan at random by its logit, and note every plan's features and chance."""
+    """Sample a plan by the softmax of the logits, and record each plan's features and chance."""
     position = describe_position(state, settings, scratch)
     weigh_position(settings.weights, position, scratch.totals)
     most = -(1 << 62)
@@ -156,6 +161,7 @@ def _pick(
 
 @kernel
 def _learn(book: Notebook, gradient: NDArray[np.float32]) -> None:
+    """Add the REINFORCE gradient of one deal's games, with their mean reward as the baseline."""
     mean = 0.0
     for game in range(TRIES):
         mean += book.rewards[game] / TRIES

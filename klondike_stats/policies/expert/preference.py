@@ -1,4 +1,4 @@
-"""How much `expert` likes each plan, and the four beginners' mistakes that it can make."""
+"""The logit of each of `expert`'s plans, and the four beginners' mistakes that can bias it."""
 
 from klondike_stats.compiled import hot_kernel, kernel
 from klondike_stats.engine.candidates import Plan
@@ -24,7 +24,7 @@ OUT_OF_THE_RUNNING = -(1 << 62)
 
 @hot_kernel
 def favourite(scratch: ExpertScratch) -> int:
-    """The first plan with the highest logit."""
+    """Return the index of the first plan with the highest logit."""
     best = 0
     for index in range(scratch.count):
         best = index if scratch.logits[index] > scratch.logits[best] else best
@@ -33,7 +33,7 @@ def favourite(scratch: ExpertScratch) -> int:
 
 @kernel
 def weigh_plans(state: State, settings: ExpertSettings, scratch: ExpertScratch) -> int:
-    """Fill `scratch.logits`, and return the first plan with the highest."""
+    """Fill `scratch.logits`, and return the index of the first plan with the highest."""
     weigh_position(settings.weights, describe_position(state, settings, scratch), scratch.totals)
     best = 0
     for index in range(scratch.count):
@@ -46,7 +46,7 @@ def weigh_plans(state: State, settings: ExpertSettings, scratch: ExpertScratch) 
 
 @kernel
 def _urge(state: State, settings: ExpertSettings, plan: Plan) -> int:
-    """Far above zero for a plan that a mistake insists on, far below for one that it puts off."""
+    """Return what mistakes add to a plan's logit: a huge amount to force it, or to put it off."""
     rank, source = (card_of(plan.move) >> 2) + 1, source_of(plan.move)
     if plan.kind == STOP:  # what is put off is still done before giving up
         return -_COMPULSION if settings.mistakes & LEAVE_LOW_CARDS else 0

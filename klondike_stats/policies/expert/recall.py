@@ -1,8 +1,8 @@
-"""The remembered order of the stock and waste, and what turning can reach.
+"""The remembered order of the stock and waste, and which cards drawing can reach.
 
 The cards that are left are indexed in dealt order: first the waste, bottom to top, then the stock.
 A draw brings every `draw`-th of them to the top, so cards are grouped by index modulo `draw`.
-Playing a card moves all later ones into the group below, which is the whole art of draw 3.
+Playing a card moves all later ones into the group below, which changes what the next pass reaches.
 """
 
 import numpy as np
@@ -37,13 +37,16 @@ SPARE_RECYCLES = 8
 
 @hot_kernel
 def has_passes_to_spare(state: State) -> bool:
-    """Then it turns to any card that it knows. With few passes left it weighs each draw."""
+    """Return whether so many passes are left that `expert` may turn to any card it knows.
+
+    With fewer, it weighs each draw as a plan of its own.
+    """
     return state.rules.max_recycles - state.recycles >= SPARE_RECYCLES
 
 
 @hot_kernel
 def refresh(recall: Recall, state: State, unknown: int) -> None:
-    """Bring the recall up to date, with the cards of these slots unseen or forgotten."""
+    """Bring the recall up to date. `unknown` holds the slots that are unseen or forgotten."""
     slots = state.stock | state.waste
     if slots != recall.as_of_slots or unknown != recall.as_of_unseen:
         recall.as_of_slots, recall.as_of_unseen = slots, unknown
@@ -53,6 +56,7 @@ def refresh(recall: Recall, state: State, unknown: int) -> None:
 
 @hot_kernel
 def forget(recall: Recall) -> None:
+    """Mark the recall as stale, so that `refresh` rebuilds it."""
     recall.as_of_slots = -1
 
 
@@ -85,7 +89,7 @@ def _index_cards(recall: Recall, state: State) -> None:
 
 @hot_kernel
 def card_at_index(recall: Recall, index: int) -> int:
-    """As a set, which is empty for an unseen card and just outside the talon."""
+    """Return the card at an index as a set: empty if it is unseen, or just outside the talon."""
     return recall.card[index + _BLANKS]
 
 
@@ -96,7 +100,7 @@ def cards_before(recall: Recall, index: int) -> int:
 
 @hot_kernel
 def reachable_indices(recall: Recall, draw: int) -> tuple[int, int]:
-    """The indices that come on top in the rest of this pass, and those that do in the next."""
+    """Return the indices that come on top in the rest of this pass, and those in the next."""
     everything = only(recall.count) - 1
     last = everything ^ everything >> 1
     this_pass = only(recall.turned) >> 1 | recall.beat << draw - 1 << recall.turned
@@ -105,7 +109,11 @@ def reachable_indices(recall: Recall, draw: int) -> tuple[int, int]:
 
 @hot_kernel
 def reach(recall: Recall, draw: int, top: int) -> tuple[int, int, int]:
-    """With this index on top: the cards of this pass, of the next, and those just off the next."""
+    """Return three card sets that drawing reaches, with index `top` on top of the waste.
+
+    They are the cards of this pass, those of the next, and those that a shift by one place would
+    bring into the next.
+    """
     last = card_at_index(recall, recall.count - 1)
     next_pass = recall.group[draw - 1] | last
     ahead = recall.group[recall.group_of[top + _BLANKS]] & ~cards_before(recall, top) | last
@@ -114,7 +122,7 @@ def reach(recall: Recall, draw: int, top: int) -> tuple[int, int, int]:
 
 @hot_kernel
 def reach_after_playing(recall: Recall, draw: int, index: int) -> tuple[int, int, int]:
-    """The same three sets, once the card at this index has been played."""
+    """Return the sets of `reach` once the card at this index has been played."""
     earlier = cards_before(recall, index)
     later = recall.cards & ~earlier & ~card_at_index(recall, index)
     last = card_at_index(recall, recall.count - 1 - (index == recall.count - 1))
@@ -128,7 +136,7 @@ def reach_after_playing(recall: Recall, draw: int, index: int) -> tuple[int, int
 
 @hot_kernel
 def reach_by_shifting(recall: Recall, playable: int, near: int) -> int:
-    """About the cards that playing one or two of these would bring within reach."""
+    """Return roughly the cards that playing one or two of `playable` would bring within reach."""
     indices = only(recall.count)
     for _ in range(3):
         indices |= recall.indices[lowest(playable | only(_NO_CARD))]

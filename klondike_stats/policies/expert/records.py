@@ -1,4 +1,4 @@
-"""What `expert` is told, what it remembers, and the space in which it decides."""
+"""`expert`'s records: its settings, its memory of a game, and its scratch space for a decision."""
 
 import numpy as np
 
@@ -13,14 +13,14 @@ GOALS = ("wins", "dollars", "score")
 WINS, DOLLARS, SCORE = range(3)
 
 MAX_PLANS = 128  # 52 stock cards with 2 plans each is already more than columns can take
-WAYS = 8  # the plans of a position that it thinks through
+WAYS = 8  # how many plans of each fork the lookahead may try
 MOST_FORKS, NO_FORK = 1024, -1
 
 
 class ExpertSettings(Record):
     weights: Grid[int] = inline(np.int16, ROWS, WIDTH)
     goal: int
-    recalls: int  # how many of the stock cards that it saw last
+    recalls: int  # how many of the last stock cards it remembers
     foresight: int  # how many positions it may think through
     turns: int  # how many cards it would like a line to turn
     mistakes: int
@@ -30,12 +30,12 @@ class ExpertSettings(Record):
 class ExpertMemory(Memory):
     joker_moves: int  # how many of the latest plans were joker moves
     forgotten: int  # talon slots
-    last_stock: int  # when it last thought about them
+    last_stock: int  # the stock when `forgotten` was last updated
     last_recycles: int
 
 
 class Fork(Record):
-    """A position that it has thought of, and the ways on from there, best first."""
+    """A position in the lookahead, with its best plans in order. A way is an index into those."""
 
     parent: int
     way: int  # that leads here from the parent
@@ -49,6 +49,8 @@ class Fork(Record):
 
 
 class Foresight(Record):
+    """The lookahead's tree of forks."""
+
     at: int  # the fork that the game has reached
     count: int
     memory: ExpertMemory
@@ -65,6 +67,6 @@ class ExpertScratch(Record):
     count: int
     plans: Array[Plan] = inline(Plan, MAX_PLANS)
     logits: Array[int] = inline(np.int64, MAX_PLANS)
-    first_only: Queue  # which stays empty: of the joker moves, it weighs the first
+    first_only: Queue  # always empty, so that only the first joker move is weighed
     recall: Recall  # worked out from the state, and kept for as long as it holds
     foresight: Foresight

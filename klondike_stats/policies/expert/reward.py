@@ -7,7 +7,10 @@ from klondike_stats.policies.expert.records import DOLLARS, WINS
 
 @hot_kernel
 def reward(state: State, goal: int, shaping: float) -> float:
-    """About 1 for a win. Reward shaping: turned cards tell which of two losses came nearer."""
+    """Return what a finished game is worth to a practice game or a roll-out: about 1 for a win.
+
+    `shaping` charges for each card left face down, which tells which of two losses came nearer.
+    """
     if goal == WINS:
         return is_won(state) - shaping * state.cards_face_down / state.rules.cards_to_win
     if goal == DOLLARS:

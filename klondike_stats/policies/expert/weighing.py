@@ -42,7 +42,7 @@ def _sum_rows(context: Any, builder: Any, signature: Any, arguments: Any, first:
 
 
 def _add(builder: Any, first: Any, second: Any) -> Any:
-    """A total stops at the end of its 16 bits, and does not wrap round."""
+    """Emit a saturating addition: a total stops at the end of its 16 bits, and does not wrap."""
     signature = ir.FunctionType(_ROW, [_ROW, _ROW])
     add = builder.module.declare_intrinsic(f"llvm.sadd.sat.v{WIDTH}i16", fnty=signature)
     return builder.call(add, [first, second])

@@ -32,7 +32,7 @@ _ROWS_OF = {
 
 
 def shipped_set(rules: Rules, goal: str) -> tuple[str, bool]:
-    """The name of the shipped weights for these rules, and whether they were fitted for them."""
+    """Return the name of these rules' shipped weights, and whether they were fitted for them."""
     if (rules.passes or 0) >= _AS_GOOD_AS_UNLIMITED:
         rules = Rules.parse(rules, passes=None)
     usual = Rules(Rules.parse(rules, scoring="vegas" if goal == "dollars" else "standard").preset)
@@ -51,12 +51,12 @@ def shipped(name: str) -> Matrix:
 
 
 def is_whole(weights: Weights) -> bool:
-    """Whether they are a network by themselves, and not changes to a shipped one."""
+    """Return whether weights cover every feature, and so are no mere changes to a shipped set."""
     return weights.keys() == FEATURES.keys()
 
 
 def as_matrix(weights: Weights, others: Matrix | None = None) -> Matrix:
-    """A feature that has no weights keeps its rows of `others`, or counts for nothing."""
+    """Return weights as a matrix. A missing feature keeps its rows of `others`, or gets zeros."""
     matrix = np.zeros((ROWS, WIDTH), np.int16) if others is None else others.copy()
     for feature, rows in weights.items():
         matrix[_ROWS_OF[feature]] = rows
@@ -64,7 +64,7 @@ def as_matrix(weights: Weights, others: Matrix | None = None) -> Matrix:
 
 
 def as_toml(matrix: Matrix) -> str:
-    """A row a line."""
+    """Return a matrix as a `[weights]` table, with one row a line."""
     lines = ["[weights]"]
     for feature, rows in _ROWS_OF.items():
         spelled = [f"  {json.dumps(row, separators=(',', ':'))}," for row in matrix[rows].tolist()]

@@ -17,6 +17,7 @@ _MOST_RULES = 10
 
 
 def sheet_for(settings: Mapping[str, Any], rules: Rules) -> RuleList:
+    """Return the cheat sheet for these rules, less any rule that `without` leaves out."""
     name = "vegas" if rules.passes is not None else "draw1" if rules.draw == 1 else "draw3"
     numbered = enumerate(_sheet(name).rules, 1)
     return RuleList(tuple(rule for number, rule in numbered if number != settings.get("without")))

@@ -1,4 +1,4 @@
-"""Conditions as text: checked word by word, and never executed."""
+"""Checking the conditions that users write, word by word. They are never executed."""
 
 import ast
 import re
@@ -35,7 +35,7 @@ MOVES = Vocabulary(
 def checked(
     text: object, parameters: Mapping[str, int], is_sum: bool = False, words: Vocabulary = MOVES
 ) -> str:
-    """A condition, or a sum, in its one standard spelling."""
+    """Return a condition, or a sum, in its standard spelling, or raise `InputError`."""
     if not isinstance(text, str) or not text.strip():
         raise InputError(
             f'{shorten(text)} is no condition. Write one in quotes, as "{words.example}".'
@@ -69,6 +69,7 @@ def _checked_word(word: str, parameters: Collection[str], words: Vocabulary) -> 
 
 
 def _check_shape(node: ast.expr, text: str, is_sum: bool, depth: int = 0) -> None:
+    """Refuse nesting that is too deep, and a yes or no where a number belongs."""
     if depth > DEEPEST:
         raise InputError(f"{shorten(text)} is nested more than {DEEPEST} deep. Write it flatter.")
     match node:

@@ -52,12 +52,13 @@ FACTS = {
 
 
 def fact(read: Reader) -> Reader:
+    """Register a function as a fact, with its docstring as the description that users see."""
     FACTS[read.__name__] = Fact(" ".join(str(read.__doc__).split())[:-1], kernel(read), 0, False)
     return read
 
 
 def steady_fact(read: Reader) -> Reader:
-    """One that ignores the waste and the stock, and so need not be read again after each draw."""
+    """Register a fact that ignores the waste and the stock, so is not reread after each draw."""
     fact(read)
     FACTS[read.__name__] = FACTS[read.__name__]._replace(steady=True)
     return read
@@ -65,13 +66,13 @@ def steady_fact(read: Reader) -> Reader:
 
 @hot_kernel
 def _card(move: int) -> int:
-    """As a set, which is empty for a draw, a recycle or a joker."""
+    """Return a move's card as a set, which is empty for a draw, a recycle or a joker."""
     return only(card_of(move)) & DECK if count_of(move) else 0
 
 
 @hot_kernel
 def _uncovered(state: State, move: int) -> int:
-    """The face-up card or the space that a move leaves on top of its column."""
+    """Return the face-up card or the space that a move leaves on top of its column."""
     column = source_of(move)
     if column >= WASTE:
         return 0
@@ -82,7 +83,7 @@ def _uncovered(state: State, move: int) -> int:
 
 @kernel
 def _welcomed(state: State, move: int) -> int:
-    """The cards that fit on what a move places on a column, or uncovers in one."""
+    """Return the cards that fit on what a move places on a column, or uncovers in one."""
     if count_of(move) == 0:
         return 0
     placed = only(card_of(move)) if target_of(move) < WASTE <= source_of(move) else 0
@@ -92,7 +93,10 @@ def _welcomed(state: State, move: int) -> int:
 
 @hot_kernel
 def _runs_freed(state: State, move: int) -> int:
-    """Columns. A whole column that moves to a space is not freed."""
+    """Return the columns whose whole run could move after this move.
+
+    A whole column that could only go to a space does not count.
+    """
     runs = columns_holding(state.lead, _welcomed(state, move)) & ~only(source_of(move))
     if target_of(move) < WASTE <= source_of(move):
         return runs & ~only(target_of(move))
@@ -110,7 +114,7 @@ def _under_the_top(state: State) -> int:
 
 @hot_kernel
 def whole_idle_passes(state: State) -> int:
-    """Those before the present one."""
+    """Return how many whole passes with no card move came just before the present one."""
     return max(0, state.recycles - state.kept_recycles - (state.kept_moves > 0))
 
 

@@ -17,7 +17,7 @@ from klondike_stats.policies.lists.rulelist import RuleList
 Results = NDArray[np.float32]
 Play = Callable[[RuleList, int, int], Results]  # what each deal from a start to a stop is worth
 
-_CLEAR = 2.0  # standard errors
+_CLEAR = 2.0  # the standard errors by which a change must lead
 _HEATS = ((1 / 32, -0.5), (1 / 8, 0.0), (1 / 2, 1.0))  # a share of the deals, and the lead to go on
 _FEWEST_IN_A_HEAT = 2000
 
@@ -28,7 +28,10 @@ class Change(NamedTuple):
 
 
 def improved(listed: RuleList, play: Play, deals: int, has_base: bool) -> Iterator[Change | None]:
-    """Each change that is kept, and None for each that is not. A base can do without any rule."""
+    """Try changes to a list. Yield each one that is kept, and None for each that is not.
+
+    Only a list with a base may lose its last rule.
+    """
     held = play(listed, 0, deals)
     tried = {listed} if has_base else {listed, replace(listed, rules=())}
     while fresh := [change for change in _neighbours(listed) if change.listed not in tried]:
@@ -43,7 +46,10 @@ def improved(listed: RuleList, play: Play, deals: int, has_base: bool) -> Iterat
 
 
 def raced(rival: RuleList, held: Results, play: Play, simpler: bool = False) -> Results | None:
-    """The rival's results on all the deals, if it is to replace the list that got `held`."""
+    """Return the rival's results on all deals if it beats the results `held`, or else None.
+
+    It must pass a paired test at each heat. A `simpler` rival need only not be behind.
+    """
     results = np.empty(0, np.float32)
     heats = [(int(share * len(held)), lead) for share, lead in _HEATS]
     for stop, needed in [
@@ -59,6 +65,7 @@ def raced(rival: RuleList, held: Results, play: Play, simpler: bool = False) -> 
 
 
 def _neighbours(listed: RuleList) -> Iterator[Change]:
+    """Yield the lists that are one change away: a parameter stepped, a rule dropped or moved."""
     rules, values = listed.rules, dict(listed.parameters)
     for name, value in ((name, values[name]) for name in values if name in listed.words()):
         far = max(2, abs(value) // 2)

@@ -18,11 +18,11 @@ _read = switch(tuple(READERS.values()))
 
 
 class Judge(Record):
-    """The space in which a list decides, and its notes of what each rule did."""
+    """A rule list's scratch space, with its counts of what each rule did."""
 
     settled: int  # kinds of move that no `play` rule wants until a card moves or the pass ends
     queue: Queue
-    last_strike: int  # one more than the number of the card move before it
+    last_strike: int  # `kept_moves + 1` when an `avoid` rule last struck out a move
     moves: Moves = inline(np.int32, MAX_MOVES)
     decided: Array[int] = inline(np.int64, MOST_RULES)  # moves, over all games
     struck_since: Array[int] = inline(np.int64, MOST_RULES)
@@ -33,13 +33,13 @@ class Judge(Record):
 
 @hot_kernel
 def play_by_rule(state: State, program: Program, judge: Judge) -> int:
-    """The first move of the `play` rules that has not been offered already."""
+    """Return the first move of the `play` rules that has not been refused already."""
     open_kinds = kinds_on_offer(state) & program.played_kinds & ~judge.settled
     if open_kinds == 0:
         return NO_MOVE
     refused = judge.queue.refused
     move = _first_rule_to_play(state, program, judge, open_kinds)
-    # A rule that draws has kept those below it from being asked.
+    # Nothing is settled if a rule fired: even one that only draws hides the rules below it.
     judge.settled = 0 if move or refused else program.steady_kinds | _JUDGED
     return move
 
@@ -71,6 +71,7 @@ def _first_rule_to_play(state: State, program: Program, judge: Judge, open_kinds
 
 @hot_kernel
 def _best_match(state: State, program: Program, judge: Judge, rule: int, count: int) -> int:
+    """Return the index of the listed move that a rule matches and ranks highest, or -1."""
     best, most = -1, 0
     for index in range(count):
         move = judge.moves[index]
@@ -86,7 +87,7 @@ def _best_match(state: State, program: Program, judge: Judge, rule: int, count: 
 
 @kernel
 def rule_against(state: State, program: Program, move: int, before: int) -> int:
-    """The number of the first `avoid` rule above this place that matches a move, or 0."""
+    """Return the number of the first `avoid` rule above `before` that matches a move, or 0."""
     kind = lowest(kind_of(state, move))
     rules = program.rules_for[kind] & ~program.plays & only(before) - 1
     while rules:
@@ -99,7 +100,10 @@ def rule_against(state: State, program: Program, move: int, before: int) -> int:
 
 @hot_kernel
 def note_strike(state: State, judge: Judge, number: int) -> None:
-    """Of a move that would otherwise be played. One that waits through many draws counts once."""
+    """Count that an `avoid` rule struck out a move that would otherwise have been played.
+
+    A move that waits through many draws counts once.
+    """
     judge.last_strike = state.kept_moves + 1
     judge.decided[number - 1] += judge.struck_since[number - 1] != judge.last_strike
     judge.struck_since[number - 1] = judge.last_strike
@@ -108,6 +112,7 @@ def note_strike(state: State, judge: Judge, number: int) -> None:
 
 @hot_kernel
 def _matches(state: State, program: Program, place: int, move: int) -> bool:
+    """Return whether a move meets the condition whose first test is at `place`."""
     while place > YES:
         test = program.tests[place]
         place = test.yes if test.low <= _total(state, program, test, move) <= test.high else test.no
@@ -116,6 +121,7 @@ def _matches(state: State, program: Program, place: int, move: int) -> bool:
 
 @kernel
 def _total(state: State, program: Program, test: Test, move: int) -> int:
+    """Return the value of a test's sum for a move."""
     total, depth = test.constant, 0
     for term in range(test.first_term, test.end_term):
         fact, factor = program.facts[term], program.factors[term]

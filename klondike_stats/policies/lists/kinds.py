@@ -40,7 +40,7 @@ ALL_KINDS = (1 << KINDS) - 1
 
 @hot_kernel
 def kind_of(state: State, move: int) -> int:
-    """As a set of one."""
+    """Return a move's kind, as a set of one member."""
     source, up = source_of(move), target_of(move) == FOUNDATION
     if count_of(move) == 0:
         return A_DRAW if move == DRAW else A_RECYCLE
@@ -54,7 +54,7 @@ def kind_of(state: State, move: int) -> int:
 
 @hot_kernel
 def kinds_on_offer(state: State) -> int:
-    """The kinds of the legal moves, and perhaps some more."""
+    """Return a superset of the kinds of the legal moves, cheaply."""
     cards = placeable(state)
     return int(
         (state.tops & state.wanted != 0) * COLUMN_UP
@@ -71,7 +71,10 @@ def kinds_on_offer(state: State) -> int:
 
 @hot_kernel
 def list_kinds(state: State, moves: Moves, kinds: int) -> int:
-    """The legal moves of these kinds in their documented order, and perhaps some more."""
+    """Write the legal moves of these kinds in their documented order, and return the count.
+
+    Moves of some other kinds may be among them.
+    """
     cards, found = placeable(state), 0
     if kinds & (COLUMN_UP | WASTE_UP):
         found = add_moves_up(state, moves, state.wanted)
@@ -87,7 +90,7 @@ def list_kinds(state: State, moves: Moves, kinds: int) -> int:
 
 @hot_kernel
 def _across(state: State, kinds: int) -> int:
-    """The face-up cards that could head a move of these kinds."""
+    """Return the face-up cards that could head a move of these kinds."""
     if state.rules.decks == 2 or state.rules.jokers:  # a king or a lead's copy may lie in a run
         return state.face_up
     cards = state.leads if kinds & (WHOLE_RUN | SPACE_TO_SPACE) else 0

@@ -1,4 +1,8 @@
-"""A rule list on top of a built-in: its rules' moves, then the candidates that they allow."""
+"""Playing by a rule list, on top of a built-in.
+
+The moves of the `play` rules come first, in the order of the rules. Then come the base's
+candidates, less those that an `avoid` rule strikes out.
+"""
 
 from functools import cache
 from typing import Any
@@ -35,6 +39,8 @@ VERSION = 2  # raise it whenever a list's play or a fact's meaning changes
 
 
 class Desk(Judge):
+    """The scratch space of a rule list and of its dealings with the base."""
+
     moment: int  # changes when a card moves, the stock runs out or a pass begins
     asked: int  # how many candidates the base has offered in this decision
     resigned: int  # whether the last of them was to resign
@@ -44,7 +50,7 @@ class Desk(Judge):
 
 
 def overlay(base: Kernels) -> Kernels:
-    """The kernels for every list on one base."""
+    """Return the kernels that play any rule list on top of this base."""
     return _overlay(base.begin, base.candidate)
 
 
@@ -61,6 +67,7 @@ def _overlay(base_begin: Any, base_candidate: Any) -> Kernels:
         scratch: Pair[Desk, Any],
         nth: int,
     ) -> int:
+        """Return the nth candidate: a rule's move, or else a move of the base that is allowed."""
         program, desk = settings.first, scratch.first
         _catch_up(state, desk, nth)
         move = play_by_rule(state, program, desk) if desk.asked == 0 else NO_MOVE
@@ -89,6 +96,7 @@ def _clear(desk: Desk) -> None:
 
 @hot_kernel
 def _catch_up(state: State, desk: Desk, nth: int) -> None:
+    """Prepare for the nth candidate, and drop what was cached if a card moved or a pass ended."""
     moment = state.kept_moves << 32 | state.recycles << 1 | (state.stock == 0)
     if moment != desk.moment:
         desk.moment, desk.settled = moment, 0
@@ -102,7 +110,7 @@ def _catch_up(state: State, desk: Desk, nth: int) -> None:
 
 @kernel
 def _another_look(state: State, program: Program, desk: Desk) -> int:
-    """The base would resign, but a move that the list holds back may be allowed further on."""
+    """Return a draw or a recycle in place of resigning, if the list may allow a move later."""
     waits = (
         whole_idle_passes(state) < program.awaits_idle_passes
         or state.recycles < program.awaits_recycles
@@ -119,7 +127,7 @@ def _another_look(state: State, program: Program, desk: Desk) -> int:
 def _allowed(
     state: State, program: Program, desk: Desk, plan: Plan, is_new: bool, wish: int
 ) -> int:
-    """The first move of the base's candidate, if no rule is against any part of it."""
+    """Return the first move of the base's candidate, or `NO_MOVE` if a rule avoids any part."""
     if kind_of(state, wish) & program.avoided_kinds:
         wish = _vetted(state, state, program, desk, wish, plan.move == NO_MOVE)
     if wish and plan.move and is_new and program.avoided_kinds:
@@ -129,7 +137,7 @@ def _allowed(
 
 @kernel
 def _rehearse(state: State, program: Program, desk: Desk, plan: Plan, move: int) -> bool:
-    """Whether the rest of a plan would be allowed. Cards that it would turn up stay unknown."""
+    """Return whether the rest of a plan is allowed. Cards that it would turn up stay unknown."""
     desk.spare[0] = state
     spare, rest = desk.spare[0], desk.rehearsed
     adopt(rest, plan)
@@ -144,7 +152,10 @@ def _rehearse(state: State, program: Program, desk: Desk, plan: Plan, move: int)
 
 @kernel
 def _vetted(now: State, state: State, program: Program, desk: Desk, wish: int, last: bool) -> int:
-    """The move. If it is struck out and the last of its plan, the same cards to another column."""
+    """Return the move if no `avoid` rule matches it, and otherwise a substitute or `NO_MOVE`.
+
+    Only the last move of a plan has a substitute: the same cards to another column.
+    """
     against = rule_against(state, program, wish, MOST_RULES)
     if not against:
         return wish
@@ -163,7 +174,7 @@ def _vetted(now: State, state: State, program: Program, desk: Desk, wish: int, l
 
 @hot_kernel
 def _begin(memory: Memory, scratch: Nothing) -> None:
-    """It remembers nothing."""
+    """Do nothing, since this player has no memory."""
 
 
 @hot_kernel

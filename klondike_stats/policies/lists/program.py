@@ -1,4 +1,4 @@
-"""A rule list as a kernel reads it: for each rule and kind of move, a branching program.
+"""Compiling a rule list for the kernels: a branching program for each rule and kind of move.
 
 A test asks whether a sum of facts lies in a range, and names the test to go to for yes and for no.
 What the kind of move or a parameter already settles is worked out here, and costs nothing in play.
@@ -46,9 +46,9 @@ class Program(Record):
     plays: int  # the set of `play` rules
     played_kinds: int  # those that some `play` rule can match
     avoided_kinds: int
-    steady_kinds: int  # those for which a draw changes no rule's mind
-    restless: int  # the rules whose mind a draw can change
-    # Until these counts, time alone can change a rule's mind about a card move.
+    steady_kinds: int  # those for which a draw changes no rule's verdict
+    restless: int  # the rules whose verdict a draw can change
+    # Until these counts, drawing alone can change a rule's verdict on a card move.
     awaits_idle_passes: int
     awaits_recycles: int
     awaits_moves: int
@@ -79,6 +79,7 @@ class _Test(NamedTuple):
 
 @lru_cache(256)
 def compiled(listed: RuleList) -> Program:
+    """Return a rule list as a `Program`, or raise `InputError` if it is too large."""
     program, compiler = Program.new(steady_kinds=ALL_KINDS & ~FROM_WASTE), _Compiler(listed)
     on_cards: set[_Test] = set()  # the tests that are asked about a card move
     for index, rule in enumerate(listed.rules):
@@ -112,6 +113,8 @@ def compiled(listed: RuleList) -> Program:
 
 
 def _note_what_it_awaits(program: Program, tests: set[_Test]) -> None:
+    """Record for how long mere drawing can still change a rule's verdict on a card move."""
+
     def settles_at(clock: str) -> int:
         return max((_last_change(test, clock) for test in tests), default=0)
 
@@ -124,7 +127,7 @@ def _note_what_it_awaits(program: Program, tests: set[_Test]) -> None:
 
 
 def _last_change(test: _Test, clock: str) -> int:
-    """The count from which a test's answer stays as it is."""
+    """Return the value of a counter from which a test's answer no longer changes."""
     if not (factor := dict(test.terms).get(clock)):
         return 0
     if len(test.terms) > 1:
@@ -146,6 +149,7 @@ class _Compiler:
         self._numbers, self._kind = NUMBERS | dict(listed.parameters), 0
 
     def rule(self, rule: Rule, kind: int) -> tuple[int, int]:
+        """Compile a rule for one kind of move. Return its first test, and the test that ranks."""
         self._kind = kind
         start, total, weight = self._branch(_parsed(rule.condition), YES, NO), Sum(), 1
         for key in map(_parsed, reversed(rule.keys)):  # each outweighs all that follow it
@@ -154,7 +158,7 @@ class _Compiler:
         return start, self._place(_sum(total)) if rule.keys and start != NO else NO
 
     def _branch(self, node: ast.expr, yes: int, no: int) -> int:
-        """The test to start from, to end at `yes` if the condition holds and else at `no`."""
+        """Return the first test of a branch that ends at `yes` if a condition holds, or at `no`."""
         match node:
             case ast.BoolOp(op=ast.And(), values=parts):
                 return reduce(lambda rest, part: self._branch(part, rest, no), parts[::-1], yes)
@@ -213,7 +217,7 @@ class _Compiler:
             total[*opened, ("*" if is_product else "%", 1)] += factor
 
     def _largest(self, node: ast.expr) -> int:
-        """A bound on its size and on that of each part."""
+        """Return a bound on the absolute value of an expression, and of each of its parts."""
         match node:
             case ast.BinOp(left=left, op=sign, right=right):
                 one, other = self._largest(left), self._largest(right)
@@ -227,6 +231,7 @@ class _Compiler:
         return int(ast.literal_eval(node))
 
     def _place(self, test: _Test) -> int:
+        """Return a test's index in the program, adding the test if it is new."""
         place = self.tests.setdefault(test, len(self.tests) + 2)
         reads_the_waste = not all(FACTS[name].steady for name, _ in test.terms if name in FACTS)
         if reads_the_waste or {test.yes, test.no} & self.unsteady:
@@ -238,7 +243,7 @@ class _Compiler:
 
 
 def _sum(total: Sum) -> _Test:
-    """A part's factor goes on its last term, which is its fact or its sign."""
+    """Return a sum as a test. Each part's factor goes on its last term: its fact or its sign."""
     parts = [(part, factor) for part, factor in sorted(total.items()) if part and factor]
     terms = (term for part, factor in parts for term in (*part[:-1], (part[-1][0], factor)))
     return _Test(tuple(terms), total[()])

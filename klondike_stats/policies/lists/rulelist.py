@@ -62,12 +62,12 @@ class RuleList:
         return set(re.findall(r"\w+", " ".join(texts)))
 
     def digest(self) -> str:
-        """Of the rules alone, and not of their plain words."""
+        """Return a hash of the rules, which ignores their `says` and the parameters' values."""
         spelled = repr([tuple(rule._replace(says="")) for rule in self.rules])
         return hashlib.sha256(spelled.encode()).hexdigest()[:16]
 
     def then(self, other: "RuleList") -> "RuleList":
-        """Followed by a list that has no parameters."""
+        """Return this list followed by another, which must have no parameters."""
         return replace(self, rules=self.rules + other.rules)
 
 

@@ -72,7 +72,7 @@ class KlondikeEnv(gymnasium.Env[Observation, np.int64]):
         move, before = self.moves.get(int(action)), self._position.view.cards_home
         resigns = action == RESIGN_ACTION
         if move:
-            self._stand_at(self._position.after_code(move.code))
+            self._set_position(self._position.after_code(move.code))
         elif self._strict and not resigns:
             raise InputError(
                 f"Action {action} is illegal at deal {self._number}, move "
@@ -105,9 +105,9 @@ class KlondikeEnv(gymnasium.Env[Observation, np.int64]):
     def _deal(self, number: int) -> None:
         self._number, self._steps = whole_number("seed", number, 0, MAX_DEAL_NUMBER), 0
         cards = shuffled(self.rules, self._sample, self._number, self._number + 1)[0]
-        self._stand_at(Position.dealt(self.rules, cards))
+        self._set_position(Position.dealt(self.rules, cards))
 
-    def _stand_at(self, position: Position) -> None:
+    def _set_position(self, position: Position) -> None:
         """Make this the current position, and map action numbers to its legal moves.
 
         An action is a card and its target. A card's second copy has actions of its own.

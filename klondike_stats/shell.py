@@ -9,13 +9,13 @@ import re
 from klondike_stats.errors import CONTROLS
 
 _PLAIN = re.compile(r"[\w./][\w./:=+-]*|--\w[\w-]*|-\d+")
-_ACTIVE = re.compile(
+_SPECIAL = re.compile(
     r'[$`!"“”„\t\n]'  # PowerShell takes curly quotes for straight ones
     r"|%(?=[^ ])"  # the start of a variable in cmd
     r"|\\(?=\\|\Z)"  # sh would halve a pair, and the last would take the closing quote
     rf"|<(?=U\+)|{CONTROLS.pattern}"
 )
-_SPELLED = re.compile(r"<U\+(?!0000)([0-9A-F]{4})>")
+_ESCAPED = re.compile(r"<U\+(?!0000)([0-9A-F]{4})>")
 
 
 def quote(word: object) -> str:
@@ -23,9 +23,9 @@ def quote(word: object) -> str:
     text = str(word)
     if _PLAIN.fullmatch(text):
         return text
-    return '"' + _ACTIVE.sub(lambda found: f"<U+{ord(found[0]):04X}>", text) + '"'
+    return '"' + _SPECIAL.sub(lambda found: f"<U+{ord(found[0]):04X}>", text) + '"'
 
 
-def as_meant(argument: str) -> str:
+def unescape(argument: str) -> str:
     """Undo `quote`: return an argument with each `<U+XXXX>` turned back into its character."""
-    return _SPELLED.sub(lambda found: chr(int(found[1], 16)), argument)
+    return _ESCAPED.sub(lambda found: chr(int(found[1], 16)), argument)

@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import klondike_stats as ks
 from klondike_stats.engine.loop import ENDS
 from klondike_stats.game.dealing import shuffled
-from klondike_stats.game.named import move_for
+from klondike_stats.game.named import move_from_code
 from klondike_stats.game.rules import PRESETS
 from klondike_stats.policyfiles.resolve import resolve_policy
 from tests.referee import House, Referee
@@ -51,7 +51,7 @@ def whole_games(rules, policy, deals, start=0):
     """Each deal, its outcome, and every move played, also the idle ones at the end."""
     outcomes, lines, _ = resolve_policy(policy).play(rules, deals, start, 0, keep_lines=True)
     for cards, outcome, line in zip(deals, outcomes, lines[: len(deals)], strict=True):
-        moves = list(map(move_for, line[: outcome["moves_played"]].tolist()))
+        moves = list(map(move_from_code, line[: outcome["moves_played"]].tolist()))
         yield ks.Deal.from_codes(cards, rules), outcome, moves
 
 

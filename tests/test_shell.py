@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from klondike_stats.shell import as_meant, quote
+from klondike_stats.shell import quote, unescape
 
 AWKWARD = [
     *("$(touch ran)", "`touch ran`", '"; touch ran; "', "'; touch ran; '", "a\ntouch ran"),
@@ -40,14 +40,14 @@ def test_nothing_is_left_that_cmd_or_powershell_acts_on(text):
         assert printed[0] == printed[-1] == '"'
         printed = printed[1:-1]
     assert not re.search(r'["“”„$`!\x00-\x1f]|%\S|\\$', printed)
-    assert as_meant(printed) == text
+    assert unescape(printed) == text
 
 
 @pytest.mark.skipif(not shutil.which("sh"), reason="needs sh")
 def test_sh_hands_over_each_word():
     command = "printf '%s\\0' " + " ".join(map(quote, AWKWARD))
     words = subprocess.check_output(["sh"], input=command, encoding="utf-8").split("\0")
-    assert [as_meant(word) for word in words[:-1]] == AWKWARD
+    assert [unescape(word) for word in words[:-1]] == AWKWARD
     assert not Path("ran").exists()
 
 

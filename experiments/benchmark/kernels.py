@@ -9,7 +9,7 @@ from typing import NamedTuple
 import klondike_stats as ks
 from experiments.benchmark.timing import ROOT, Figures, median_seconds, seconds
 from klondike_stats.dealfiles.ours import from_dict
-from klondike_stats.dealfiles.reading import Reading
+from klondike_stats.dealfiles.reading import ReadContext
 from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.rules import PRESETS
 from klondike_stats.limits import DEFAULT_BUDGET, MAX_BUDGET
@@ -108,7 +108,7 @@ def _referee(games: int = 1000) -> Trial:
 def solve() -> Figures:
     """the 1,000 deals of tests/data/verdicts.jsonl, one core, lines included"""
     lines = (ROOT / "tests/data/verdicts.jsonl").read_text().splitlines()
-    deals = [from_dict(json.loads(line), Reading("", None)).codes() for line in lines]
+    deals = [from_dict(json.loads(line), ReadContext("", None)).codes() for line in lines]
     budgets = [(preset, DEFAULT_BUDGET) for preset in _ONE_DECK]
     for preset, budget in [*budgets, ("draw1", MAX_BUDGET), ("draw3", MAX_BUDGET)]:
         solver, verdicts = Solver(ks.Rules(preset)), []

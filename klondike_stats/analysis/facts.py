@@ -17,7 +17,7 @@ from klondike_stats.engine.shuffle import Cards
 from klondike_stats.errors import InputError, shorten, unknown
 from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.rules import Rules
-from klondike_stats.policies.lists.conditions import NUMBERS, Vocabulary, checked
+from klondike_stats.policies.lists.conditions import NUMBERS, Vocabulary, checked_condition
 
 Values = NDArray[Any]
 
@@ -131,7 +131,7 @@ def condition(where: object, winnable_only: bool = False) -> str:
     """A condition on deals in its one standard spelling; empty if it keeps every deal."""
     words = Vocabulary(FACTS, "aces_up", "aces_up == 0", _LISTED)
     try:
-        text = "" if where in (None, "") else checked(where, {}, words=words)
+        text = "" if where in (None, "") else checked_condition(where, {}, words=words)
     except InputError as error:
         raise InputError(f"In the condition {shorten(where)}: {error}") from None
     if winnable_only and text != WINNABLE:

@@ -7,12 +7,12 @@ from typing import Any
 from klondike_stats.dealfiles.numbers import numbered_game
 from klondike_stats.dealfiles.ours import from_dict
 from klondike_stats.dealfiles.read import read_all
-from klondike_stats.dealfiles.reading import Reading
+from klondike_stats.dealfiles.reading import ReadContext
 from klondike_stats.dealfiles.spelling import read_line
 from klondike_stats.errors import InputError, shorten
 from klondike_stats.game.deal import Deal
 from klondike_stats.game.dealing import shuffled
-from klondike_stats.game.given import saved, where_it_stands
+from klondike_stats.game.given import current_position, saved_game
 from klondike_stats.game.position import Position, Source
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_DEAL_NUMBER, MAX_DEALS, MAX_FILE_BYTES, MAX_SEED, whole_number
@@ -63,7 +63,7 @@ class Selection:
         start = self.single()
         if not (moves := read_line(() if line is None else line)):
             return start
-        return saved(start, [*(start.source.line if _is_under_way(start) else ()), *moves])
+        return saved_game(start, [*(start.source.line if _is_under_way(start) else ()), *moves])
 
     def position(self, line: Line | None = None) -> Position:
         """Where the one game stands."""
@@ -73,11 +73,11 @@ class Selection:
     def as_it_stands(self, line: Line | None = None) -> "Selection":
         """After these moves. A saved game stands where it was left, or at its start if won."""
         if moves := read_line(() if line is None else line):
-            return Selection.of([where_it_stands(self.game(moves))])
+            return Selection.of([current_position(self.game(moves))])
         if self.given is None:
             return self
         return Selection.of(
-            [where_it_stands(each.named(played=_is_under_way(each))) for each in self]
+            [current_position(each.named(played=_is_under_way(each))) for each in self]
         )
 
     def require_every_card(self, reader: str) -> None:
@@ -91,7 +91,7 @@ class Selection:
 
 
 def _is_under_way(start: Position) -> bool:
-    return start.source.played and not where_it_stands(start).won
+    return start.source.played and not current_position(start).won
 
 
 def select(
@@ -125,7 +125,7 @@ def select(
         given = [one.under(one.rules.overridden(rules)).named(number=0)]
     elif isinstance(one, Deal | Mapping):
         value = dict(one) if isinstance(one, Mapping) else one.to_dict()
-        given = [from_dict(value, Reading("", rules))]
+        given = [from_dict(value, ReadContext("", rules))]
     elif position is not None:
         given = read_all(_as_text(position), "The position", rules)
     else:

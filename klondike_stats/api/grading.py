@@ -12,7 +12,7 @@ from klondike_stats.api.deals import DealLike, PositionLike, select
 from klondike_stats.api.idle import minds_options
 from klondike_stats.api.tabular import tabular
 from klondike_stats.engine.loop import WON
-from klondike_stats.game.given import described
+from klondike_stats.game.given import start_keys
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_JOBS, whole_number
@@ -61,7 +61,7 @@ def grade(
     chosen = select(rules, deals, deal, file, pysol_game, game, position, seed).as_it_stands()
     chosen.require_every_card("`grade`")
     jobs = whole_number("jobs", cpu_count() if jobs is None else jobs, 1, MAX_JOBS)
-    return (described(start) | row for start, row in grades_of(chosen, jobs))
+    return (start_keys(start) | row for start, row in grades_of(chosen, jobs))
 
 
 def grades_of(starts: Iterable[Position], jobs: int) -> Iterator[tuple[Position, Row]]:

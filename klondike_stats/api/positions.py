@@ -9,7 +9,7 @@ from klondike_stats.api.idle import minds_options
 from klondike_stats.api.tabular import listed
 from klondike_stats.game import position as plain
 from klondike_stats.game.deal import Deal
-from klondike_stats.game.given import deal_of, where_it_stands
+from klondike_stats.game.given import current_position, deal_of
 from klondike_stats.game.rules import Rules
 from klondike_stats.policyfiles.resolve import ask
 from klondike_stats.textfiles import PathLike
@@ -97,5 +97,5 @@ def _for_users(found: plain.Position) -> Deal | Position:
     start = Position.like(found, found.source)
     if not start.is_deal:
         return start
-    end = where_it_stands(start) if start.source.played else None
+    end = current_position(start) if start.source.played else None
     return replace(deal_of(start), line=start.source.line, position=end)

@@ -19,7 +19,7 @@ from klondike_stats.api.tabular import tabular
 from klondike_stats.engine.loop import COUNTERS, ENDS
 from klondike_stats.engine.moves import move_name
 from klondike_stats.errors import InputError
-from klondike_stats.game.given import at_the_end, described, outcome_of
+from klondike_stats.game.given import after_line, outcome_of, start_keys
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_SEED, whole_number
@@ -69,7 +69,7 @@ class Replay:
     @classmethod
     def of_line(cls, start: Position) -> "Replay":
         line = start.source.line
-        outcome = outcome_of(at_the_end(start, line))
+        outcome = outcome_of(after_line(start, line))
         kept = max(0, outcome["moves"] - start.moves_made)
         return cls._of_outcome(start, None, outcome, list(line[:kept]))
 
@@ -82,7 +82,7 @@ class Replay:
 
     def to_dict(self) -> dict[str, Any]:
         """The game as `replay --json` prints it."""
-        cards = described(self.start)
+        cards = start_keys(self.start)
         if not self.start.is_deal:  # some of whose keys are also those of counters
             cards = {key: cards[key] for key in ("id", "deal", "tableau", "stock") if key in cards}
             cards["start"] = self.start.named(line=(), played=False).to_dict()

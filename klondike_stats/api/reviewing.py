@@ -9,7 +9,7 @@ from klondike_stats.api.deals import DealLike, Line, PositionLike, select
 from klondike_stats.api.idle import minds_options
 from klondike_stats.api.odds import trials_for
 from klondike_stats.errors import InputError
-from klondike_stats.game.given import along
+from klondike_stats.game.given import positions_along
 from klondike_stats.game.goals import goal_of
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import (
@@ -87,7 +87,7 @@ def review(
     count = whole_number("reshuffles", reshuffles, 1, MAX_ROLL_OUTS)
     confidence, budget = confidence_level(confidence), whole_number("budget", budget, 1, MAX_BUDGET)
     reviewer = Reviewer(trials, aim, count, confidence, budget, len(moves))
-    positions, rows = list(along(start, moves)), []
+    positions, rows = list(positions_along(start, moves)), []
     names: Row = {"rules": rules.label, "policy": trials.policy.label, "goal": aim.name}
     names |= {"confidence": confidence}
     with progress_bar(len(moves) + 1, " moves", progress) as bar:

@@ -13,7 +13,7 @@ from klondike_stats.analysis.ranges import spelled_out, varying
 from klondike_stats.api.deals import DealLike, Line, PositionLike, Selection, select
 from klondike_stats.api.idle import minds_options
 from klondike_stats.api.tabular import tabular
-from klondike_stats.game.given import described
+from klondike_stats.game.given import start_keys
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import (
@@ -43,7 +43,7 @@ class Solved:
                 if row["goal"] == "short":
                     row["moves"] = len(row["line"]) if row["verdict"] == "winnable" else None
                 deal = next(deals)
-                yield deal, described(deal) | {key: row[key] for key in row if key != "deal"}
+                yield deal, start_keys(deal) | {key: row[key] for key in row if key != "deal"}
 
 
 @tabular

@@ -31,11 +31,11 @@ from klondike_stats.policies.expert.weights import (
     as_matrix,
     as_toml,
     checked_weights,
-    is_whole,
+    is_complete,
     shipped,
     shipped_set,
 )
-from klondike_stats.policies.lists.improving import Results, improved
+from klondike_stats.policies.lists.improving import Results, hill_climb
 from klondike_stats.policies.lists.overlay import NO_BASE
 from klondike_stats.policies.lists.rulelist import RuleList
 from klondike_stats.policies.policy import Policy
@@ -156,7 +156,7 @@ def _weights_at(start: PathLike, rules: Rules, goal: Goal) -> Matrix:
     if os.fspath(start) == "expert":
         return shipped(shipped_set(rules, goal.name)[0])
     weights = checked_weights(f"`weights` in {start}", read_toml(Path(start)).get("weights"))
-    if not is_whole(weights):
+    if not is_complete(weights):
         raise InputError(f"{start} lacks some weights. Start from a file that `tune` wrote.")
     return as_matrix(weights)
 
@@ -226,7 +226,7 @@ def _improved(
         )
 
     with ThreadPoolExecutor(jobs) as pool, progress_bar(None, " lists", progress) as bar:
-        for change in improved(listed, results, deals, has_base=name is not None):
+        for change in hill_climb(listed, results, deals, has_base=name is not None):
             bar.update()
             if change:
                 listed, changes = change.listed, [*changes, change.what]

@@ -13,7 +13,7 @@ from typer.core import TyperCommand, TyperOption
 from klondike_stats.cli import advice, compare, deals, players, record, reports, simulate, solving
 from klondike_stats.cli.groups import with_groups_spread
 from klondike_stats.errors import InputError, KlondikeError, KlondikeWarning, harmless
-from klondike_stats.shell import as_meant
+from klondike_stats.shell import unescape
 from klondike_stats.version import __version__
 
 _RESUMABLE = (
@@ -74,7 +74,7 @@ def _program(
 
 def run(arguments: Sequence[str]) -> int:
     """Run a command, and return its exit code."""
-    words = [as_meant(argument) for argument in arguments]
+    words = [unescape(argument) for argument in arguments]
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", KlondikeWarning)

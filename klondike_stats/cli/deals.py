@@ -54,10 +54,10 @@ def replay(
 
 def _views(game: Row) -> Iterator["ks.View"]:
     """The table before the first move, and after each."""
-    from klondike_stats.game.given import along
+    from klondike_stats.game.given import positions_along
 
     start = ks.Position.parse(game)
-    return (position.view for position in along(start, game["line"]))
+    return (position.view for position in positions_along(start, game["line"]))
 
 
 def print_start(row: Row) -> None:

@@ -61,7 +61,7 @@ def policies(
 ) -> None:
     """List the built-in policies and their settings."""
     from klondike_stats.cli.output import print_table
-    from klondike_stats.policies.builtin import spelled
+    from klondike_stats.policies.builtin import format_setting
 
     if json:
         return print_rows(ks.list_facts() if facts else ks.list_policies())
@@ -70,7 +70,7 @@ def policies(
     for policy in ks.list_policies():
         print(f"{policy['name']:12}{policy['summary']}")
         for name, setting in policy["settings"].items():
-            print(f"{'':14}{name}={spelled(setting['default'])}: {setting['meaning']}")
+            print(f"{'':14}{name}={format_setting(setting['default'])}: {setting['meaning']}")
 
 
 def rules(*, json: Json = False) -> None:

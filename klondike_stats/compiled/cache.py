@@ -30,8 +30,8 @@ from klondike_stats.atomic import replace_file
 from klondike_stats.compiled.fingerprint import digest, fingerprint
 from klondike_stats.version import __version__
 
-_NO_FOLDER = OSError, RuntimeError  # no room or no home: the next run compiles again
-_ONE_AT_A_TIME = threading.RLock()
+_FOLDER_ERRORS = OSError, RuntimeError  # no room or no home: the next run compiles again
+_COMPILE_LOCK = threading.RLock()
 
 
 def cached(dispatcher: Any) -> Any:
@@ -41,19 +41,19 @@ def cached(dispatcher: Any) -> Any:
 
 
 def _load_or_compile(dispatcher: Any, compile: Callable[[Any], Any], signature: Any) -> Any:
-    with _ONE_AT_A_TIME:
+    with _COMPILE_LOCK:
         if signature not in dispatcher.signatures:
-            with suppress(*_NO_FOLDER), TemporaryDirectory(prefix="klondike-") as private:
-                files = _cache_in(private, dispatcher)
-                if not _unpacked(dispatcher, signature, files):
-                    _explain_the_pause()
+            with suppress(*_FOLDER_ERRORS), TemporaryDirectory(prefix="klondike-") as private:
+                files = _enable_caching_in(private, dispatcher)
+                if not _unpack(dispatcher, signature, files):
+                    _announce_compilation()
                 compile(signature)
                 if dispatcher.stats.cache_misses[signature]:
-                    _pack(files, _archive(dispatcher, signature))
+                    _pack(files, _archive_path(dispatcher, signature))
         return compile(signature)
 
 
-def _cache_in(folder: str, dispatcher: Any) -> Path:
+def _enable_caching_in(folder: str, dispatcher: Any) -> Path:
     """Turn on Numba's caching in a folder, and return where it will put its files.
 
     Numba's settings are restored afterwards, for users' own Numba code.
@@ -68,26 +68,26 @@ def _cache_in(folder: str, dispatcher: Any) -> Path:
     return Path(dispatcher.stats.cache_path)
 
 
-def _archive(dispatcher: Any, signature: Any) -> Path:
+def _archive_path(dispatcher: Any, signature: Any) -> Path:
     config, function = numba.config, dispatcher.py_func
     versions = sys.version, numba.__version__, np.__version__
     flags = config.CPU_NAME or get_host_cpu_name(), config.BOUNDSCHECK, config.OPT
     source = Path(function.__code__.co_filename).read_bytes()  # which Numba's own files depend on
     key = digest(fingerprint(dispatcher), source, signature, versions, flags)
-    return _folder() / f"{function.__name__}-{key}.zip"
+    return _cache_folder() / f"{function.__name__}-{key}.zip"
 
 
 @cache
-def _folder() -> Path:
+def _cache_folder() -> Path:
     chosen = os.environ.get("KLONDIKE_STATS_CACHE") or os.environ.get("NUMBA_CACHE_DIR")
     ours = Path(chosen, "klondike-stats") if chosen else user_cache_path("klondike-stats")
     return ours / __version__
 
 
-def _unpacked(dispatcher: Any, signature: Any, folder: Path) -> bool:
+def _unpack(dispatcher: Any, signature: Any, folder: Path) -> bool:
     """Extract a kernel's archive, and return whether that worked. A failure leaves no files."""
     try:
-        with zipfile.ZipFile(_archive(dispatcher, signature)) as stored:
+        with zipfile.ZipFile(_archive_path(dispatcher, signature)) as stored:
             stored.extractall(folder)
     except Exception:  # zipfile reports damage in many ways
         for path in folder.iterdir():
@@ -105,10 +105,10 @@ def _pack(folder: Path, archive: Path) -> None:
 
 
 @cache  # so that it is said once
-def _explain_the_pause() -> None:
+def _announce_compilation() -> None:
     kept = "set KLONDIKE_STATS_CACHE to a writable folder to keep it"
-    with suppress(*_NO_FOLDER):
-        _folder().mkdir(parents=True, exist_ok=True)
-        TemporaryFile(dir=_folder()).close()
+    with suppress(*_FOLDER_ERRORS):
+        _cache_folder().mkdir(parents=True, exist_ok=True)
+        TemporaryFile(dir=_cache_folder()).close()
         kept = "later runs reuse it"
     tqdm.write(f"Compiling the engine, which can take half a minute; {kept}.", sys.stderr)

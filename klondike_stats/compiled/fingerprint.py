@@ -33,10 +33,10 @@ def fingerprint(kernel: Any) -> str:
         used += [code.co_code, code.co_names, constants]
         used += [function.__globals__.get(step.argval) for step in loads]
     names = sorted({name for code in codes for name in code.co_names})
-    return digest(function.__module__, function.__qualname__, _described(used, names))
+    return digest(function.__module__, function.__qualname__, _stand_in(used, names))
 
 
-def _described(value: Any, names: list[str]) -> object:
+def _stand_in(value: Any, names: list[str]) -> object:
     """Return a stand-in for a value, whose `repr` changes whenever the value does.
 
     A value of any other type stands for itself. If its `repr` holds an address, the only harm is a
@@ -49,9 +49,9 @@ def _described(value: Any, names: list[str]) -> object:
     if isinstance(value, ModuleType | type):
         home = getattr(value, "__module__", value.__name__)
         ours = vars(value) if home.startswith(_PACKAGE) else {}
-        return value.__name__, [_described(ours[name], names) for name in names if name in ours]
+        return value.__name__, [_stand_in(ours[name], names) for name in names if name in ours]
     if isinstance(value, tuple | list):
-        return [_described(each, names) for each in value]
+        return [_stand_in(each, names) for each in value]
     return value
 
 

@@ -14,7 +14,7 @@ from numba.core.compiler import Compiler
 from numba.core.registry import CPUDispatcher
 
 # Counting references would cost an atomic operation for each array passed.
-UNCOUNTED = {"_nrt": False, "no_cfunc_wrapper": True}
+NO_REFCOUNTS = {"_nrt": False, "no_cfunc_wrapper": True}
 
 
 class InnerKernel(CPUDispatcher):  # type: ignore[misc]

@@ -10,12 +10,12 @@ from typing import Any, TypeVar, cast
 from numba import extending, njit, types
 
 from klondike_stats.compiled.cache import cached
-from klondike_stats.compiled.inner import UNCOUNTED, InnerKernel
+from klondike_stats.compiled.inner import NO_REFCOUNTS, InnerKernel
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Argument = TypeVar("Argument")
 
-_OPTIONS = UNCOUNTED | {"error_model": "numpy"}
+_OPTIONS = NO_REFCOUNTS | {"error_model": "numpy"}
 
 
 def kernel(function: Function) -> Function:

@@ -65,7 +65,7 @@ class Record:
     @classmethod
     def new(cls, **values: object) -> Self:
         """Return a record with these values, and zeros elsewhere."""
-        records = _one_of_zeros(cls.DTYPE)
+        records = _aligned_zeros(cls.DTYPE)
         for name, value in values.items():
             records[name] = value
         return cast(Self, records[0])
@@ -99,7 +99,7 @@ class Pair(Generic[First, Second]):
         A class as `first` stands for a zeroed record, whose memory is then not touched here.
         """
         kind = first.DTYPE if isinstance(first, type) else cast(np.void, first).dtype
-        pair = _one_of_zeros(_paired(kind, cast(np.void, second).dtype))
+        pair = _aligned_zeros(_pair_dtype(kind, cast(np.void, second).dtype))
         pair["second"] = second
         if not isinstance(first, type):
             pair["first"] = first
@@ -107,12 +107,12 @@ class Pair(Generic[First, Second]):
 
 
 @cache
-def _paired(first: np.dtype[np.void], second: np.dtype[np.void]) -> np.dtype[np.void]:
+def _pair_dtype(first: np.dtype[np.void], second: np.dtype[np.void]) -> np.dtype[np.void]:
     """Return the dtype of a pair. `second` is laid out first, so that it keeps its alignment."""
     return np.dtype((np.record, np.dtype([("second", second), ("first", first)], align=True)))
 
 
-def _one_of_zeros(kind: np.dtype[np.void]) -> NDArray[np.void]:
+def _aligned_zeros(kind: np.dtype[np.void]) -> NDArray[np.void]:
     """Return an array of one zeroed record that starts on a cache line.
 
     Each row of a network's weights then spans as few cache lines as it can.

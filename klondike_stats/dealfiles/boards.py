@@ -4,8 +4,14 @@ import re
 from collections.abc import Iterator
 from itertools import chain, takewhile, zip_longest
 
-from klondike_stats.dealfiles.reading import Reading
-from klondike_stats.dealfiles.spelling import at, cards_named, lines_of, said_in, top_cards
+from klondike_stats.dealfiles.reading import ReadContext
+from klondike_stats.dealfiles.spelling import (
+    errors_at,
+    lines_of,
+    parse_cards,
+    strip_comment,
+    top_cards,
+)
 from klondike_stats.engine.cards import UNKNOWN
 from klondike_stats.errors import InputError, unknown
 from klondike_stats.game.piles import Pile, Piles
@@ -25,24 +31,24 @@ def is_our_table(text: str) -> bool:
     return _OURS.search(text) is not None
 
 
-def our_tables(text: str, reading: Reading) -> Iterator[Position]:
+def our_tables(text: str, context: ReadContext) -> Iterator[Position]:
     """Yield each table's position. Prose below the first is a command's output, and is ignored."""
     line, counted, above = 1, 0, _OURS.split(text, 1)[0].count("\n")
     for number, said in lines_of(text):
         if number <= above or _A_PILE.match(said):
-            with at(f"line {number}"):
-                reading.pass_over(said)
+            with errors_at(f"line {number}"):
+                context.skip_line(said)
     for table in _OURS.finditer(text):
         line, counted = line + text.count("\n", counted, table.start()), table.start()
         stock, waste, fan, home, score, recycles, indent, numbers, body = table.groups()
         starts = range(len(indent), len(indent) + 4 * len(numbers.split()), 4)
         rows = [[row[start : start + 3] for start in starts] for row in body.splitlines()]
-        with at(f"table at line {line}"):
-            rules = reading.at(line).rules
+        with errors_at(f"table at line {line}"):
+            rules = context.at(line).rules
             shown, tops = (
-                cards_named(cards.strip("-").split(), "its first line") for cards in (fan, home)
+                parse_cards(cards.strip("-").split(), "its first line") for cards in (fan, home)
             )
-            tableau = _down_the_page(rows, len(starts))
+            tableau = piles_down_the_page(rows, len(starts))
             piles = Piles(
                 tableau,
                 tuple(column.count(UNKNOWN) for column in tableau),
@@ -59,7 +65,7 @@ def is_solvitaire_board(text: str) -> bool:
     return any(heading.lower() == "tableau piles" for heading in _HEADING.findall(text))
 
 
-def solvitaire_boards(text: str, reading: Reading) -> Iterator[Position]:
+def solvitaire_boards(text: str, context: ReadContext) -> Iterator[Position]:
     """Yield each printed board. Tabs separate its piles, and the stock's lowest card is next."""
     board: dict[str, list[list[str]]] = {}
     rows: list[list[str]] | None = None
@@ -68,17 +74,17 @@ def solvitaire_boards(text: str, reading: Reading) -> Iterator[Position]:
         heading = _HEADING.match(line)
         name = heading[1].lower() if heading else ""
         if board and (line.startswith("===") or name in board):
-            with at(f"board above line {number}"):
-                yield _solvitaire_board(board, reading.at(first).rules)
+            with errors_at(f"board above line {number}"):
+                yield _solvitaire_board(board, context.at(first).rules)
             board, rows = {}, None
         if heading:
             first = first if board else number
             rows = board[name] = []
         elif rows is not None and not re.match(r"\s*(#[^#]|//)", line):
             rows.append(line.split("\t"))
-        elif said := said_in(line):
-            with at(f"line {number}"):
-                reading.pass_over(said)
+        elif said := strip_comment(line):
+            with errors_at(f"line {number}"):
+                context.skip_line(said)
 
 
 def _solvitaire_board(board: dict[str, list[list[str]]], rules: Rules) -> Position:
@@ -86,23 +92,23 @@ def _solvitaire_board(board: dict[str, list[list[str]]], rules: Rules) -> Positi
         raise unknown("heading", name, known)
     if any(len(cell.split()) > 1 for rows in board.values() for row in rows for cell in row):
         raise InputError("its piles are not separated by tabs. Save it as Solvitaire printed it.")
-    tableau = _down_the_page(board.get("tableau piles", []), rules.columns)
-    stock, waste, *others = _down_the_page(board.get("stock | waste", []), 2)
+    tableau = piles_down_the_page(board.get("tableau piles", []), rules.columns)
+    stock, waste, *others = piles_down_the_page(board.get("stock | waste", []), 2)
     if any(others):
         raise InputError("there are cards to the right of the waste. Remove the stray tabs.")
-    home = tuple(chain(*_down_the_page(board.get("foundations", []), 0)))
+    home = tuple(chain(*piles_down_the_page(board.get("foundations", []), 0)))
     hidden = tuple(len(list(takewhile(UNKNOWN.__eq__, column))) for column in tableau)
     piles = Piles(tableau, hidden, stock[::-1], waste, top_cards(home, rules.decks))
     return Position.of(rules, piles.in_our_order().unturned())
 
 
-def _down_the_page(rows: list[list[str]], least: int) -> tuple[Pile, ...]:
+def piles_down_the_page(rows: list[list[str]], least: int) -> tuple[Pile, ...]:
     """Return at least `least` piles from rows of cells, in which each pile runs down the page."""
     if len(rows) > 1000:
         raise InputError("a pile is over 1,000 lines long. Keep one board to a heading.")
     cells = zip_longest([""] * least, *rows, fillvalue="")
     return tuple(
-        cards_named(
+        parse_cards(
             [cell.strip() for cell in pile if cell.strip() not in ("", "[]")], f"pile {number}"
         )
         for number, pile in enumerate(cells, 1)

@@ -9,20 +9,20 @@ from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from klondike_stats.dealfiles.logcounts import Count, check_one_reading, counts_of, summed
-from klondike_stats.dealfiles.logwords import ANSWERS, LISTED, word
-from klondike_stats.dealfiles.pysol_log import last_export
+from klondike_stats.dealfiles.logcounts import Count, check_unambiguous, counts_of, summed
+from klondike_stats.dealfiles.logwords import ANSWERS, LOG_WORDS, normalized
+from klondike_stats.dealfiles.pysol_log import last_pysol_export
 from klondike_stats.dealfiles.sheet import Row, column_flag, read_sheet
-from klondike_stats.dealfiles.spelling import at, count_in
+from klondike_stats.dealfiles.spelling import count_in, errors_at
 from klondike_stats.errors import InputError, shorten, warn
 from klondike_stats.game.rules import Rules
 from klondike_stats.textfiles import PathLike, read_text
 
-SOME_UNDO: int = LISTED["undo"]["yes"]["retries"]
+SOME_UNDO: int = LOG_WORDS["undo"]["yes"]["retries"]
 
 _MOST_LINES, _MOST_WAYS = 250_000, 24
-_OTHER_GAMES = tuple(LISTED["other_games"])
-_OF_THE_WAY = ("game", "rules", "scoring", "undo", "retries", "winnable")
+_OTHER_GAMES = tuple(LOG_WORDS["other_games"])
+_WAY_COLUMNS = ("game", "rules", "scoring", "undo", "retries", "winnable")
 
 
 class Way(NamedTuple):
@@ -54,7 +54,7 @@ def read_log(
     """
     text = read_text(path)
     preset, flags = re.split(r"\s*(?=--|$)", str(rules or ""), maxsplit=1)
-    with at(str(path)):
+    with errors_at(str(path)):
         ways = _counts_by_way(text, preset, flags, columns or {})
         records = {way.stated(flags or None, winnable_only): summed(ways[way]) for way in ways}
         if len(records) < len(ways):
@@ -73,26 +73,26 @@ def _counts_by_way(
     """Return the counts of a log's rows, for each way in which they played Klondike."""
     if text.count("\n") > _MOST_LINES:
         raise InputError(f"it has over {_MOST_LINES:,} lines. Sum them into `wins` and `games`.")
-    export = last_export(text)
+    export = last_pysol_export(text)
     header, rows = export or read_sheet(text, columns)
     counts, kinds = counts_of(header, rows), defaultdict(list)
     for line in filter(lambda line: counts[line][1], counts):
-        kinds[*(rows[line][each] for each in _OF_THE_WAY if each in header)].append(line)
+        kinds[*(rows[line][each] for each in _WAY_COLUMNS if each in header)].append(line)
     # Among PySolFC's names, even retyped ones, plain `Klondike` is draw 1.
-    retyped = {("klondike",), ("klondikedraw3",)} <= {(*map(word, kind),) for kind in kinds}
-    pysols = LISTED["pysol"] if export or retyped else {}
+    retyped = {("klondike",), ("klondikedraw3",)} <= {(*map(normalized, kind),) for kind in kinds}
+    pysols = LOG_WORDS["pysol"] if export or retyped else {}
     ways, left_out = defaultdict[Way, list[Count]](list), []
     for lines in kinds.values():
         name, own = rows[lines[0]].get("game", ""), [counts[line] for line in lines]
-        if (export and word(name) not in pysols) or word(name).startswith(_OTHER_GAMES):
+        if (export and normalized(name) not in pysols) or normalized(name).startswith(_OTHER_GAMES):
             left_out.append(f"{shorten(name)} {summed(own)[1]:,}")
             continue
-        check_one_reading(header, own, columns)
-        with at(f"line {lines[0]}"):
-            said = pysols.get(word(name)) or _settings_in(rows[lines[0]], header)
+        check_unambiguous(header, own, columns)
+        with errors_at(f"line {lines[0]}"):
+            said = pysols.get(normalized(name)) or _settings_in(rows[lines[0]], header)
             ways[_way(dict(said), preset, flags)] += own
     if ways and not pysols:
-        check_one_reading(header, [*counts.values()], columns)
+        check_unambiguous(header, [*counts.values()], columns)
     if left_out:
         warn(f"These games of the log are left out: {', '.join(left_out)}.")
     return ways
@@ -101,7 +101,7 @@ def _counts_by_way(
 def _settings_in(row: Row, header: Row) -> dict[str, Any]:
     """Return what a row says of how its games were played. Every word must be a listed one."""
     said: dict[str, Any] = {}
-    for meaning in row.keys() & _OF_THE_WAY:
+    for meaning in row.keys() & _WAY_COLUMNS:
         for settings in _settings_of(meaning, row[meaning]):
             if settings is None or said | settings != settings | said:
                 raise InputError(
@@ -118,11 +118,11 @@ def _settings_of(meaning: str, cell: str) -> list[dict[str, Any] | None]:
     if meaning == "retries":
         return [None if (count := count_in(cell)) is None else {meaning: count}]
     if meaning in ("undo", "winnable"):
-        return [LISTED[meaning].get(ANSWERS.get(word(cell)))]
+        return [LOG_WORDS[meaning].get(ANSWERS.get(normalized(cell)))]
     if meaning == "game" and not cell[:1].isalpha():  # which numbers a game, and is no draw
         return [None]
     parts = re.findall(r"[^\W\d_]+|\d[\d.,]*", cell) or [cell]
-    return [LISTED["rules"].get(word(part)) for part in parts]
+    return [LOG_WORDS["rules"].get(normalized(part)) for part in parts]
 
 
 def _way(said: dict[str, Any], preset: str, flags: str) -> Way:

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from typing import Any
 
 from klondike_stats.dealfiles.ours import from_dict, with_rules_of
-from klondike_stats.dealfiles.reading import Reading
-from klondike_stats.dealfiles.spelling import at, is_comment
+from klondike_stats.dealfiles.reading import ReadContext
+from klondike_stats.dealfiles.spelling import errors_at, is_comment
 from klondike_stats.errors import InputError, shorten
 from klondike_stats.game.position import Position
 from klondike_stats.limits import MAX_NESTING
@@ -22,9 +22,9 @@ def holds_json(text: str) -> bool:
     return _OPENING.search(text) is not None
 
 
-def json_deals(text: str, reading: Reading) -> Iterator[Position]:
-    for line, value in _values(text, reading):
-        here = reading.at(line)
+def json_deals(text: str, context: ReadContext) -> Iterator[Position]:
+    for line, value in _values(text, context):
+        here = context.at(line)
         if (
             isinstance(value, dict)
             and "stock" not in value
@@ -33,11 +33,13 @@ def json_deals(text: str, reading: Reading) -> Iterator[Position]:
             here, value = with_rules_of(value, here), value["deals"]
         many = isinstance(value, list)
         for number, item in enumerate(value if many else [value], 1):
-            with at(f"item {number} of the array at line {line}" if many else f"line {line}"):
+            with errors_at(
+                f"item {number} of the array at line {line}" if many else f"line {line}"
+            ):
                 yield from_dict(item, here)
 
 
-def _values(text: str, reading: Reading) -> Iterator[tuple[int, Any]]:
+def _values(text: str, context: ReadContext) -> Iterator[tuple[int, Any]]:
     """Yield each top-level value with its line number. Comments and titles may stand between."""
     text = "\n".join("" if is_comment(line) else line for line in text.split("\n"))
     _refuse_deep_nesting(text)
@@ -64,8 +66,8 @@ def _values(text: str, reading: Reading) -> Iterator[tuple[int, Any]]:
                     f"line {line}: {shorten(words, 30)} is not a JSON deal. Keep to one format a "
                     "file, and start comments with #."
                 )
-            with at(f"line {line}"):
-                reading.pass_over(words)
+            with errors_at(f"line {line}"):
+                context.skip_line(words)
 
 
 def _skip_blanks(text: str, position: int) -> int:

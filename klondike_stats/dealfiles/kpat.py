@@ -4,12 +4,12 @@ from collections.abc import Iterator
 from itertools import chain
 from xml.etree import ElementTree
 
-from klondike_stats.dealfiles.reading import Reading
-from klondike_stats.dealfiles.spelling import at, lines_of
+from klondike_stats.dealfiles.reading import ReadContext
+from klondike_stats.dealfiles.spelling import errors_at, lines_of
 from klondike_stats.engine.cards import RANKS
 from klondike_stats.errors import InputError, shorten, unknown
 from klondike_stats.game.deal import Deal
-from klondike_stats.game.given import at_the_end, saved
+from klondike_stats.game.given import after_line, saved_game
 from klondike_stats.game.piles import Pile
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import flag, read_number
@@ -29,38 +29,38 @@ def is_kpat(text: str) -> bool:
     return "<kpat-game" in text.lower()
 
 
-def kpat_games(text: str, reading: Reading) -> Iterator[Position]:
+def kpat_games(text: str, context: ReadContext) -> Iterator[Position]:
     """Yield the saved game, up to its current state. The states after that one were undone.
 
     In draw 3, KPat allows no take-back.
     """
     for number, line in lines_of(text[: text.lower().index("<kpat-game")]):
         if not line.startswith("<"):
-            with at(f"line {number}"):
-                reading.pass_over(line)
+            with errors_at(f"line {number}"):
+                context.skip_line(line)
     root = _root(text)
     draw = whole_number("game-type-options", read_number(root.get("game-type-options")), 1, 24)
-    rules = reading.stating(flag("draw", draw), flag("take_backs", draw == 1)).rules
+    rules = context.with_stated(flag("draw", draw), flag("take_backs", draw == 1)).rules
     tables, game = _tables(root), root.get("deal-number")
     columns, stock, _ = next(tables, ((), (), ()))
-    with at("its first state"):
+    with errors_at("its first state"):
         start = Deal(columns, stock, id=game and f"kpat-{game}").start(rules)
     position, played = start, []
     for count, table in enumerate(tables, 2):
         if table == _table_of(position):  # an ace went from one foundation to another
             continue
-        ways = [way for move in position.moves if (way := _way_to(table, position, move))]
+        ways = [way for move in position.moves if (way := _moves_to(table, position, move))]
         if not ways:
             raise InputError(
                 f"state {count} is no legal move under {rules}. Leave out the rules, and it is "
                 "read under KPat's own."
             )
         played += (way := min(ways, key=len))
-        position = at_the_end(position, way)
-    yield saved(start, played)
+        position = after_line(position, way)
+    yield saved_game(start, played)
 
 
-def _way_to(table: Table, position: Position, move: str) -> list[str]:
+def _moves_to(table: Table, position: Position, move: str) -> list[str]:
     """Return the moves that start with this one and lead to a table, or none if it does not.
 
     One of KPat's states holds a move and what auto-drop did next: cards up, and a draw to an empty
@@ -93,7 +93,7 @@ def _root(text: str) -> ElementTree.Element:
 def _tables(root: ElementTree.Element) -> Iterator[Table]:
     places: Places = {}
     for count, state in enumerate(root.iter("state"), 1):
-        with at(f"state {count}"):
+        with errors_at(f"state {count}"):
             if set(state.items()) - {("current", "true"), (_OWN, state.get(_OWN))}:
                 raise InputError(f"it has {shorten(state.attrib)}, unlike KPat's. Save it again.")
             for move in state.iter("move"):

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 
 from klondike_stats.dealfiles.digits import digit_deal
-from klondike_stats.dealfiles.notation import game_of, move_between
-from klondike_stats.dealfiles.reading import Reading
-from klondike_stats.dealfiles.spelling import at, lines_of, words_of
+from klondike_stats.dealfiles.notation import move_between, translate_game
+from klondike_stats.dealfiles.reading import ReadContext
+from klondike_stats.dealfiles.spelling import errors_at, lines_of, words_of
 from klondike_stats.errors import InputError, shorten
 from klondike_stats.game.position import Position
 
@@ -15,16 +15,16 @@ _MOVES = re.compile(r"moves\s*:", re.IGNORECASE)
 _PLACES = dict(zip("ABCDEFGHIJKL", (*"WCDSH", *range(1, 8)), strict=True))
 
 
-def has_letter_moves(text: str) -> bool:
+def is_minimal_klondike(text: str) -> bool:
     return _DEAL.search(text) is not None
 
 
-def letter_games(text: str, reading: Reading) -> Iterator[Position]:
+def minimal_klondike_games(text: str, context: ReadContext) -> Iterator[Position]:
     games: list[tuple[int, Position, list[str]]] = []
     for number, line in lines_of(text):
-        with at(f"line {number}"):
+        with errors_at(f"line {number}"):
             if label := _DEAL.match(line):
-                rules = reading.at(number).rules
+                rules = context.at(number).rules
                 games.append((number, digit_deal(line[label.end() :], rules).start(rules), []))
             elif games and (label := _MOVES.match(line)):
                 games[-1][2].append(line[label.end() :])
@@ -35,14 +35,14 @@ def letter_games(text: str, reading: Reading) -> Iterator[Position]:
                     f"{shorten(line, 30)} is neither `Deal:` nor `Moves:`. Correct it."
                 )
             else:
-                reading.pass_over(line)
+                context.skip_line(line)
     for number, start, parts in games:
-        with at(f"game at line {number}"):
+        with errors_at(f"game at line {number}"):
             words = re.findall("@|..?", "".join(words_of(" ".join(parts))).upper())
-            yield game_of(start, words, _meant, reading.at(number))
+            yield translate_game(start, words, _translate, context.at(number))
 
 
-def _meant(position: Position, letters: str) -> list[str]:
+def _translate(position: Position, letters: str) -> list[str]:
     """Return our moves for `@` or a pair of letters, or `?` if no legal move fits."""
     if letters == "@":
         return ["draw"] if "draw" in position.moves else ["recycle", "draw"]

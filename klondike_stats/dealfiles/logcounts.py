@@ -4,9 +4,9 @@ from collections.abc import Collection
 from itertools import accumulate
 from operator import eq
 
-from klondike_stats.dealfiles.logwords import LISTED, OUTCOMES, results_in, word
+from klondike_stats.dealfiles.logwords import LOG_WORDS, OUTCOMES, normalized, results_in
 from klondike_stats.dealfiles.sheet import Row, column_flag
-from klondike_stats.dealfiles.spelling import at, count_in
+from klondike_stats.dealfiles.spelling import count_in, errors_at
 from klondike_stats.errors import InputError, shorten, warn
 
 Count = tuple[int, int]  # wins and games
@@ -23,9 +23,12 @@ def counts_of(header: Row, rows: dict[int, Row]) -> dict[int, Count]:
         )
     counts = {}
     for line, row in rows.items():
-        if word(row["label"]) not in LISTED["totals"] or word(row.get("result", "")) in OUTCOMES:
-            with at(f"line {line}"):
-                counts[line] = _count(row, header)
+        if (
+            normalized(row["label"]) not in LOG_WORDS["totals"]
+            or normalized(row.get("result", "")) in OUTCOMES
+        ):
+            with errors_at(f"line {line}"):
+                counts[line] = _row_count(row, header)
     wins, games = summed(counts.values())
     for line in rows.keys() - counts.keys():
         for meaning in _COUNTED & header.keys():
@@ -38,9 +41,13 @@ def summed(counts: Collection[Count]) -> Count:
     return sum(wins for wins, _ in counts), sum(games for _, games in counts)
 
 
-def _count(row: Row, header: Row) -> Count:
+def _row_count(row: Row, header: Row) -> Count:
     if (mark := row.get("ticks")) is not None:
-        if mark in LISTED["dashes"] or False in results_in(mark) or count_in(mark) not in (None, 1):
+        if (
+            mark in LOG_WORDS["dashes"]
+            or False in results_in(mark)
+            or count_in(mark) not in (None, 1)
+        ):
             raise InputError(f"{shorten(mark)} would count as a tick. Leave all but wins empty.")
         return bool(mark), 1
     if "result" in row:
@@ -50,36 +57,36 @@ def _count(row: Row, header: Row) -> Count:
                 "if every loss is an empty cell and every mark a win, add "
                 f"{column_flag(header['result'], 'ticks')}."
             )
-        times = _number(row, "games", 1)
+        times = _cell_count(row, "games", 1)
         return times * sum(results), times * len(results)
-    wins = _number(row, "wins", 0)
-    games = _number(row, "games", wins + _number(row, "losses", 0))
-    if wins > games or wins + _number(row, "losses", games - wins) != games:
+    wins = _cell_count(row, "wins", 0)
+    games = _cell_count(row, "games", wins + _cell_count(row, "losses", 0))
+    if wins > games or wins + _cell_count(row, "losses", games - wins) != games:
         raise InputError("its wins, losses and games do not add up. Correct one of them.")
     return wins, games
 
 
-def _number(row: Row, meaning: str, usual: int) -> int:
+def _cell_count(row: Row, meaning: str, usual: int) -> int:
     """Return a cell's count. Of wins and losses, people fill in only the one that happened."""
     other = row.get("wins" if meaning == "losses" else "losses")
-    if meaning not in row or (other and row[meaning] in ("", *LISTED["dashes"])):
+    if meaning not in row or (other and row[meaning] in ("", *LOG_WORDS["dashes"])):
         return usual
     if (count := count_in(row[meaning])) is None:
         raise InputError(f"{shorten(row[meaning])} is no number of {meaning}. Write one, or 0.")
     return count
 
 
-def check_one_reading(header: Row, counts: list[Count], named: Collection[str]) -> None:
+def check_unambiguous(header: Row, counts: list[Count], named: Collection[str]) -> None:
     """Refuse numbers that can be read in two ways, unless the user has named their column."""
     columns = [meaning for meaning in ("games", "wins", "losses") if meaning in header]
-    if columns and (doubt := _doubt(header, counts)):
-        if {word(header[meaning]) for meaning in columns}.isdisjoint(map(word, named)):
+    if columns and (reason := _ambiguity(header, counts)):
+        if {normalized(header[meaning]) for meaning in columns}.isdisjoint(map(normalized, named)):
             flag = column_flag(header[columns[0]], columns[0])
-            raise InputError(f"{doubt}. If each row counts games of its own, add {flag}.")
-        warn(f"The rows are summed as you say, but {doubt}.")
+            raise InputError(f"{reason}. If each row counts games of its own, add {flag}.")
+        warn(f"The rows are summed as you say, but {reason}.")
 
 
-def _doubt(header: Row, counts: list[Count]) -> str | None:
+def _ambiguity(header: Row, counts: list[Count]) -> str | None:
     """Return why the counts may not be separate games, or None if there is no such doubt."""
     wins, games = map(list, zip(*counts, strict=True))
     if "result" in header:

@@ -4,11 +4,11 @@ import re
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
-from klondike_stats.dealfiles.spelling import cards_named, words_of
+from klondike_stats.dealfiles.spelling import parse_cards, words_of
 from klondike_stats.engine.cards import UNKNOWN
 from klondike_stats.engine.state import MAX_STOCK
 from klondike_stats.errors import InputError, shorten
-from klondike_stats.game.named import card_named
+from klondike_stats.game.named import parse_card
 from klondike_stats.game.piles import Pile
 from klondike_stats.game.rules import read_number
 from klondike_stats.limits import whole_number
@@ -19,7 +19,7 @@ _MARK = re.compile(r"([?#*x▒■□🂠])\1*")
 _COUNTED = re.compile(r"(?<=\d) (?:(?:hidden|unknown|face.?down|down|cards?)\b ?)+", re.IGNORECASE)
 
 
-class Typed(NamedTuple):
+class TypedPile(NamedTuple):
     """A pile as it was typed."""
 
     cards: Pile
@@ -39,7 +39,7 @@ def is_cards(text: str) -> bool:
     """Return whether a text holds only cards, counts and marks, as a pile does."""
     words = [word.strip("<>").lower() for word in _words(text)]
     return bool(words) and all(
-        card_named(word) or word in EMPTY or _MARK.fullmatch(word) or re.fullmatch(r"\d\d?", word)
+        parse_card(word) or word in EMPTY or _MARK.fullmatch(word) or re.fullmatch(r"\d\d?", word)
         for word in words
     )
 
@@ -70,12 +70,12 @@ def mark_widths(piles: Sequence[str]) -> dict[str, int]:
     return widths
 
 
-def typed_pile(text: str, name: str, widths: Mapping[str, int]) -> Typed:
+def typed_pile(text: str, name: str, widths: Mapping[str, int]) -> TypedPile:
     """Return the pile that a text lists. A number stands for so many unknown cards."""
     words, cards = _words(text), list[str]()
     if len(words) == 1 and words[0].lower() in EMPTY:
-        return Typed((), ())
-    if text.count("|") == 1 and any(map(card_named, words_of(text.partition("|")[0]))):
+        return TypedPile((), ())
+    if text.count("|") == 1 and any(map(parse_card, words_of(text.partition("|")[0]))):
         raise InputError(f"{name} has a |. Leave it out, and put face-down cards in <>.")
     for word in words:
         if word.isdecimal():
@@ -95,7 +95,7 @@ def typed_pile(text: str, name: str, widths: Mapping[str, int]) -> Typed:
             raise InputError(f"{name} has more cards than a pack. Give one pile a line.")
     unseen = tuple(card[0] + card[-1] == "<>" for card in cards)
     bare = [card[1:-1] if marked else card for card, marked in zip(cards, unseen, strict=True)]
-    return Typed(cards_named(bare, name), unseen)
+    return TypedPile(parse_cards(bare, name), unseen)
 
 
 def _words(text: str) -> list[str]:

@@ -2,18 +2,18 @@
 
 from collections.abc import Callable, Sequence
 
-from klondike_stats.dealfiles.reading import Reading
+from klondike_stats.dealfiles.reading import ReadContext
 from klondike_stats.errors import InputError, shorten
-from klondike_stats.game.given import saved
+from klondike_stats.game.given import saved_game
 from klondike_stats.game.named import Move
 from klondike_stats.game.position import Position
 
 
-def game_of(
+def translate_game(
     start: Position,
     words: Sequence[str],
-    meant: Callable[[Position, str], list[str]],
-    reading: Reading,
+    translate: Callable[[Position, str], list[str]],
+    context: ReadContext,
 ) -> Position:
     """Return the saved game that another program's moves make from a start.
 
@@ -23,17 +23,17 @@ def game_of(
     if not words:
         return start
     failures = []
-    for rules in dict.fromkeys(map(reading.guessing, (1, 3))):
+    for rules in dict.fromkeys(map(context.rules_with_draw, (1, 3))):
         position, line = start.under(rules), []
         try:
             for number, word in enumerate(words, 1):  # noqa: B007
-                for move in meant(position, word):
+                for move in translate(position, word):
                     position = position.after(move)
                     line.append(move)
         except InputError:
             failures.append((number, word, rules.label))
         else:
-            return saved(start.under(rules), line)
+            return saved_game(start.under(rules), line)
     number, word, label = max(failures)
     raise InputError(
         f"its move {number}, {shorten(word)}, is illegal under {label}. Check the moves, and give "

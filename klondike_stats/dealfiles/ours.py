@@ -6,13 +6,13 @@ from functools import lru_cache
 from itertools import chain
 from typing import Any
 
-from klondike_stats.dealfiles.reading import Reading, flag_for
+from klondike_stats.dealfiles.reading import ReadContext, flag_for
 from klondike_stats.dealfiles.solvitaire import from_solvitaire
-from klondike_stats.dealfiles.spelling import cards_named, columns_in, pile_of, read_line, top_cards
+from klondike_stats.dealfiles.spelling import columns_in, parse_cards, pile_of, read_line, top_cards
 from klondike_stats.engine.cards import RANKS, SUITS, UNKNOWN
 from klondike_stats.errors import InputError, shorten, unknown
 from klondike_stats.game.deal import Deal
-from klondike_stats.game.given import at_the_end, saved
+from klondike_stats.game.given import after_line, saved_game
 from klondike_stats.game.piles import Pile, Piles
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
@@ -22,12 +22,12 @@ _KEYS = ("tableau", "face_down", "stock", "waste", "foundations", "recycles", "u
 _SETTINGS = ("draw", "draw_count", "drawcount", "passes", "take_backs", "spaces", "runs", "scoring")
 
 
-def from_dict(value: object, reading: Reading) -> Position:
+def from_dict(value: object, context: ReadContext) -> Position:
     """Return the deal, position or saved game of one JSON object, ours or Solvitaire's."""
     if not isinstance(value, dict):
         raise InputError(f'{shorten(value)} is not a deal. Write {{"tableau": ..., "stock": ...}}.')
     value = {str(key).lower(): each for key, each in value.items()}
-    rules = with_rules_of(value, reading).rules
+    rules = with_rules_of(value, context).rules
     if "tableau piles" in value and "tableau" not in value:
         return from_solvitaire(value, rules)
     moves, end = value.get("line"), value.get("position")
@@ -36,12 +36,12 @@ def from_dict(value: object, reading: Reading) -> Position:
     start = _start(value["start"] if isinstance(value.get("start"), dict) else value, rules)
     if not (line and isinstance(end, dict)):
         return start.named(id=value.get("id"), line=line)
-    if at_the_end(start, line).piles().tableau != _tableau(end):
+    if after_line(start, line).piles().tableau != _tableau(end):
         raise InputError('its "line" does not lead to its "position". Remove one of them.')
-    return saved(start.named(id=value.get("id")), line)
+    return saved_game(start.named(id=value.get("id")), line)
 
 
-def with_rules_of(value: dict[str, Any], reading: Reading) -> Reading:
+def with_rules_of(value: dict[str, Any], context: ReadContext) -> ReadContext:
     """Return the context with an object's rules added. `rules` is a label or an object."""
     stated = value.get("rules")
     label = Rules.from_dict(stated).label if isinstance(stated, dict) else stated
@@ -51,7 +51,7 @@ def with_rules_of(value: dict[str, Any], reading: Reading) -> Reading:
         key: "unlimited" if value[key] is None else value[key] for key in _SETTINGS & value.keys()
     }
     flags = [flag_for(key, str(each).lower()) for key, each in sorted(settings.items())]
-    return reading.stating(*flags, label=(label or "").lower())
+    return context.with_stated(*flags, label=(label or "").lower())
 
 
 def _start(value: dict[str, Any], rules: Rules) -> Position:
@@ -80,7 +80,7 @@ def _tableau(value: dict[str, Any]) -> tuple[Pile, ...]:
 
 
 def _pile(cards: object, name: str) -> Pile:
-    return cards_named(pile_of(cards, name), name)
+    return parse_cards(pile_of(cards, name), name)
 
 
 def _piles(value: dict[str, Any], tableau: tuple[Pile, ...], stock: Pile, rules: Rules) -> Piles:

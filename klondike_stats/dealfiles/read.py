@@ -9,10 +9,10 @@ from klondike_stats.dealfiles.boards import (
     solvitaire_boards,
 )
 from klondike_stats.dealfiles.json_deals import holds_json, json_deals
-from klondike_stats.dealfiles.klondike_solver import is_solvers_board, solvers_boards
+from klondike_stats.dealfiles.klondike_solver import is_klondike_solver, klondike_solver_games
 from klondike_stats.dealfiles.kpat import is_kpat, kpat_games
-from klondike_stats.dealfiles.letters import has_letter_moves, letter_games
-from klondike_stats.dealfiles.reading import Reading
+from klondike_stats.dealfiles.letters import is_minimal_klondike, minimal_klondike_games
+from klondike_stats.dealfiles.reading import ReadContext
 from klondike_stats.dealfiles.sigoden import is_sigoden_board, sigoden_boards
 from klondike_stats.dealfiles.text_deals import text_deals
 from klondike_stats.dealfiles.typed import is_typed, typed_positions
@@ -20,14 +20,14 @@ from klondike_stats.errors import InputError
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 
-_READERS: dict[Callable[[str], bool], Callable[[str, Reading], Iterator[Position]]] = {
+_READERS: dict[Callable[[str], bool], Callable[[str, ReadContext], Iterator[Position]]] = {
     is_kpat: kpat_games,
     is_solvitaire_board: solvitaire_boards,
     holds_json: json_deals,
     is_our_table: our_tables,
     is_sigoden_board: sigoden_boards,
-    has_letter_moves: letter_games,
-    is_solvers_board: solvers_boards,
+    is_minimal_klondike: minimal_klondike_games,
+    is_klondike_solver: klondike_solver_games,
     is_typed: typed_positions,
 }
 _OUR_FORM = (
@@ -43,9 +43,9 @@ def read_all(text: str, name: str, rules: Rules | str | None) -> list[Position]:
     """
     read = None
     try:
-        reading, text = Reading.of(text, name, rules)
+        context, text = ReadContext.of(text, name, rules)
         read = next((reader for is_in, reader in _READERS.items() if is_in(text)), text_deals)
-        found = [start.named(number=number) for number, start in enumerate(read(text, reading))]
+        found = [start.named(number=number) for number, start in enumerate(read(text, context))]
     except InputError as error:
         form = f" {_OUR_FORM}" * (read in (typed_positions, text_deals))
         raise InputError(f"{name}, {error}{form}") from None

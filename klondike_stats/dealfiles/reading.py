@@ -6,7 +6,13 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import lru_cache
 
-from klondike_stats.dealfiles.spelling import at, holds_cards, holds_digits, said_in, words_of
+from klondike_stats.dealfiles.spelling import (
+    errors_at,
+    holds_cards,
+    holds_digits,
+    strip_comment,
+    words_of,
+)
 from klondike_stats.errors import InputError, shorten, warn
 from klondike_stats.game.rules import CHOICES, Rules, flag
 
@@ -34,7 +40,7 @@ _NAMES_A_RULE = re.compile(r"\b(pass(es)?|re-?(cycle|deal)s?|take.?backs?)\b|(?<
 
 
 @dataclass(frozen=True)
-class Reading:
+class ReadContext:
     """The rules under which a text is read: its own, with those that the user asked for on top."""
 
     name: str  # of the file; if it is empty, overruling the text's rules gives no warning
@@ -44,14 +50,14 @@ class Reading:
     labels: list[tuple[int, str]] = field(default_factory=list)  # by line, if the file has several
 
     @classmethod
-    def of(cls, text: str, name: str, asked: Rules | str | None) -> tuple["Reading", str]:
+    def of(cls, text: str, name: str, asked: Rules | str | None) -> tuple["ReadContext", str]:
         """Return a text's context, and the text with the lines that state rules blanked."""
         labels: list[tuple[int, str]] = []
         flags, number, counted, end = [], 1, 0, 0
         for found in _STATEMENT.finditer(text):
             number, counted = number + text.count("\n", counted, found.start()), found.start()
-            value = " ".join(words_of(said_in(f"- {found[2]}")[1:].lower().replace('"', "")))
-            with at(f"line {number}"):
+            value = " ".join(words_of(strip_comment(f"- {found[2]}")[1:].lower().replace('"', "")))
+            with errors_at(f"line {number}"):
                 if not (is_label := found[1].lower().startswith("rule")):
                     flags.append(flag_for(found[1], value))
                 elif not labels or labels[-1][1] != value:
@@ -68,10 +74,10 @@ class Reading:
                 typed.startswith("--draw ") and typed[-1] != named[1] for typed in flags
             ):
                 raise InputError(f"`Rules: {each}` and `Draw:` disagree. Keep one.")
-        reading = cls(name, asked, label, tuple(flags), labels if labels[1:] else [])
-        return reading, _STATEMENT.sub("", text)
+        context = cls(name, asked, label, tuple(flags), labels if labels[1:] else [])
+        return context, _STATEMENT.sub("", text)
 
-    def at(self, number: int) -> "Reading":
+    def at(self, number: int) -> "ReadContext":
         """Return the context for a deal that starts at this line."""
         if not self.labels:
             return self
@@ -79,23 +85,25 @@ class Reading:
             raise InputError("it has several `Rules:` lines. Put each above its own deal.")
         return replace(self, label=self.labels[before - 1][1])
 
-    def stating(self, *flags: str, label: str = "") -> "Reading":
+    def with_stated(self, *flags: str, label: str = "") -> "ReadContext":
         """Return the context with more flags, or another label, as stated by the file."""
         return replace(self, label=label or self.label, flags=(*self.flags, *flags))
 
     @property
     def rules(self) -> Rules:
         said = " ".join([self.label, *dict.fromkeys(self.flags)]).strip()
-        rules, overruled = _settled(said or None, self.asked, 3)
+        rules, overruled = _effective_rules(said or None, self.asked, 3)
         if overruled and self.name:
             warn(f"{self.name} gives the rules {said}, but is read under yours: {rules}.")
         return rules
 
-    def guessing(self, draw: int) -> Rules:
+    def rules_with_draw(self, draw: int) -> Rules:
         """Return the rules, with this draw count unless the file or the user gives one."""
-        return _settled(" ".join([self.label, *self.flags]).strip() or None, self.asked, draw)[0]
+        return _effective_rules(
+            " ".join([self.label, *self.flags]).strip() or None, self.asked, draw
+        )[0]
 
-    def pass_over(self, line: str) -> None:
+    def skip_line(self, line: str) -> None:
         """Skip a line that is no pile, or raise `InputError` if it might have changed the game."""
         text = line.lower().strip(" \t,;\"'")
         if not _NOTE.match(text) and (holds_cards(line) or holds_digits(line) or _is_data(text)):
@@ -119,7 +127,10 @@ class Reading:
             return True
         if self.labels or not str(self.asked or "--").lstrip().startswith("--"):
             return False  # a preset has been chosen for each deal
-        rules, draws = self.guessing(3), ["".join(each) for each in _NAMES_A_DRAW.findall(text)]
+        rules, draws = (
+            self.rules_with_draw(3),
+            ["".join(each) for each in _NAMES_A_DRAW.findall(text)],
+        )
         draws += re.findall(r"vegas ?([13])\b", text)
         return any(_NUMBERS.get(draw, draw) != str(rules.draw) for draw in draws) or (
             "vegas" in text and rules.scoring != "vegas"
@@ -143,7 +154,7 @@ def flag_for(label: str, value: str) -> str:
 
 
 @lru_cache(256)
-def _settled(said: str | None, asked: Rules | str | None, draw: int) -> tuple[Rules, bool]:
+def _effective_rules(said: str | None, asked: Rules | str | None, draw: int) -> tuple[Rules, bool]:
     """Return the rules in force, and whether they go against what the file said."""
     rules = Rules(draw=draw).overridden(said).overridden(asked)
     return rules, rules.overridden(said) != rules

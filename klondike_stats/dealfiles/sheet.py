@@ -5,7 +5,14 @@ import re
 from collections.abc import Iterator, Mapping
 from itertools import takewhile, zip_longest
 
-from klondike_stats.dealfiles.logwords import LISTED, MEANINGS, OUTCOMES, RESULTS, results_in, word
+from klondike_stats.dealfiles.logwords import (
+    LOG_WORDS,
+    MEANINGS,
+    OUTCOMES,
+    RESULTS,
+    normalized,
+    results_in,
+)
 from klondike_stats.errors import InputError, unknown
 from klondike_stats.shell import quote
 
@@ -20,7 +27,7 @@ _BLANK = re.compile(r'[-=_\s"+:,;|]*|"?(# (?!\d+"? *[,;\t|])|//).*|```\w*')
 
 def read_sheet(text: str, columns: Mapping[str, str]) -> tuple[Row, dict[int, Row]]:
     """Return the header, and the rows by their lines. `columns` explains unlisted headings."""
-    named = {word(heading): meaning for heading, meaning in columns.items()}
+    named = {normalized(heading): meaning for heading, meaning in columns.items()}
     known = MEANINGS | named
     (_, header), *rows = _table(text, known)
     headings = [
@@ -28,26 +35,26 @@ def read_sheet(text: str, columns: Mapping[str, str]) -> tuple[Row, dict[int, Ro
         for number, (heading, *cells) in enumerate(zip_longest(header, *dict(rows).values()), 1)
     ]
     for heading, meaning in columns.items():
-        if word(heading) not in map(word, headings):
+        if normalized(heading) not in map(normalized, headings):
             raise unknown("column", heading, headings, "--column")
-        if meaning not in LISTED["headings"]:
-            raise unknown("meaning", meaning, LISTED["headings"], "--column")
-    if {"games", "losses"}.isdisjoint(map(known.get, map(word, headings))):
-        known |= LISTED["without_games"] | named
-    meanings = [known.get(word(each), "") if each else "notes" for each in headings]
+        if meaning not in LOG_WORDS["headings"]:
+            raise unknown("meaning", meaning, LOG_WORDS["headings"], "--column")
+    if {"games", "losses"}.isdisjoint(map(known.get, map(normalized, headings))):
+        known |= LOG_WORDS["without_games"] | named
+    meanings = [known.get(normalized(each), "") if each else "notes" for each in headings]
     if unclear := [
         column_flag(heading, "notes")
-        for at, (heading, meaning) in enumerate(zip(headings, meanings, strict=True))
-        if not meaning or (meaning != "notes" and meaning in meanings[:at])
+        for number, (heading, meaning) in enumerate(zip(headings, meanings, strict=True))
+        if not meaning or (meaning != "notes" and meaning in meanings[:number])
     ]:
         raise InputError(
             "these columns have unknown headings, or share a meaning with an earlier one. Several "
             "results of a row belong in one cell. Unless a column is just notes, write what it "
-            f"holds ({', '.join(LISTED['headings'])}), and add: {' '.join(unclear)}"
+            f"holds ({', '.join(LOG_WORDS['headings'])}), and add: {' '.join(unclear)}"
         )
     return dict(zip(meanings, headings, strict=True)), {
-        at: dict(zip_longest(meanings, cells, fillvalue=""), label=next(filter(None, cells)))
-        for at, cells in rows
+        number: dict(zip_longest(meanings, cells, fillvalue=""), label=next(filter(None, cells)))
+        for number, cells in rows
         if cells != header  # which joined files repeat
     }
 
@@ -68,7 +75,10 @@ def _table(text: str, known: Mapping[str, str]) -> list[tuple[int, list[str]]]:
     if OUTCOMES.keys() & _words_in(game) and not is_list:
         above.append(game)  # `Won` is a heading above numbers, or above yes and no
     if not above:
-        return [(0, ["result"]), *((at, [line]) for at, line in enumerate(lines, 1) if line)]
+        return [
+            (0, ["result"]),
+            *((number, [line]) for number, line in enumerate(lines, 1) if line),
+        ]
 
     def likeness(line: str) -> tuple[bool, ...]:
         cells = _words_in(line)
@@ -82,7 +92,7 @@ def _table(text: str, known: Mapping[str, str]) -> list[tuple[int, list[str]]]:
 
 
 def _words_in(line: str) -> list[str]:
-    return [word(cell) for cell in re.split(f"[{_SEPARATORS}]", line) if cell.strip(' "')]
+    return [normalized(cell) for cell in re.split(f"[{_SEPARATORS}]", line) if cell.strip(' "')]
 
 
 def _is_game(line: str) -> bool:
@@ -98,10 +108,12 @@ def _rows(lines: list[str], header: int) -> Iterator[tuple[int, list[str]]]:
     ended = (f"{line}\n" for line in lines[header:])
     reader = csv.reader(ended, delimiter=separator, skipinitialspace=True)
     for cells in reader:
-        at = header + reader.line_num
+        number = header + reader.line_num
         if cells[_MOST_COLUMNS:]:
-            raise InputError(f"line {at} has over {_MOST_COLUMNS} cells. Give a line to each game.")
+            raise InputError(
+                f"line {number} has over {_MOST_COLUMNS} cells. Give a line to each game."
+            )
         if any(_is_game(line) for cell in cells for line in cell.split("\n")[1:]):
-            raise InputError(f"an open quote takes in the rows up to line {at}. Close it.")
+            raise InputError(f"an open quote takes in the rows up to line {number}. Close it.")
         if any(cells := [*map(str.strip, cells)]):
-            yield at, cells
+            yield number, cells

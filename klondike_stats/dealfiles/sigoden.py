@@ -4,31 +4,31 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from klondike_stats.dealfiles.reading import Reading
-from klondike_stats.dealfiles.spelling import at, cards_named, lines_of, top_cards
+from klondike_stats.dealfiles.reading import ReadContext
+from klondike_stats.dealfiles.spelling import errors_at, lines_of, parse_cards, top_cards
 from klondike_stats.errors import InputError
 from klondike_stats.game.piles import Pile, Piles
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 
 _LABEL = re.compile(r"(stock|waste|(?:foundation|tableau) ?\d)\s*:", re.IGNORECASE)
-_SIGN = re.compile(r"^[^\S\n]*tableau ?\d\s*:[^|\n]*\|", re.IGNORECASE | re.MULTILINE)
+_SIGNATURE = re.compile(r"^[^\S\n]*tableau ?\d\s*:[^|\n]*\|", re.IGNORECASE | re.MULTILINE)
 _CARD = re.compile(r"(?:10|[^\s,;])[^\s,;]?[\ufe0e\ufe0f]?")
 
 
 def is_sigoden_board(text: str) -> bool:
-    return _SIGN.search(text) is not None
+    return _SIGNATURE.search(text) is not None
 
 
-def sigoden_boards(text: str, reading: Reading) -> Iterator[Position]:
+def sigoden_boards(text: str, context: ReadContext) -> Iterator[Position]:
     """Yield each board. An empty pile has no line, and a pile named again starts a new board."""
-    draws = sum(flag.startswith("--draw") for flag in reading.flags)
-    reading = reading if draws or reading.label else reading.stating("--draw 1")
+    draws = sum(flag.startswith("--draw") for flag in context.flags)
+    context = context if draws or context.label else context.with_stated("--draw 1")
     boards: list[tuple[int, dict[str, str]]] = []
     for number, line in lines_of(text):
         if not (label := _LABEL.match(line)):
-            with at(f"line {number}"):
-                reading.pass_over(line)
+            with errors_at(f"line {number}"):
+                context.skip_line(line)
             continue
         name = label[1].lower().replace(" ", "")
         if not boards or name in boards[-1][1]:
@@ -37,13 +37,13 @@ def sigoden_boards(text: str, reading: Reading) -> Iterator[Position]:
     if 0 < draws < len(boards):
         raise InputError("only some boards have a `DrawCount:`. Give each its own.")
     for number, board in boards:
-        with at(f"board at line {number}"):
-            yield _board(board, reading.at(number).rules)
+        with errors_at(f"board at line {number}"):
+            yield _board(board, context.at(number).rules)
 
 
 def _board(board: dict[str, str], rules: Rules) -> Position:
     def cards(text: str, pile: str) -> Pile:
-        return cards_named(_CARD.findall(text.replace("|", "")), pile)
+        return parse_cards(_CARD.findall(text.replace("|", "")), pile)
 
     last = max([rules.columns, *(int(name[-1]) for name in board if "tableau" in name)])
     columns = {f"column {n}": board.get(f"tableau{n}", "") for n in range(1, last + 1)}

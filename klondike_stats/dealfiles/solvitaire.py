@@ -3,7 +3,7 @@
 from itertools import chain
 from typing import Any
 
-from klondike_stats.dealfiles.spelling import cards_named, columns_in, pile_of, top_cards
+from klondike_stats.dealfiles.spelling import columns_in, parse_cards, pile_of, top_cards
 from klondike_stats.game.piles import Pile, Piles
 from klondike_stats.game.position import Position, Source
 from klondike_stats.game.rules import Rules
@@ -47,4 +47,4 @@ def _named(cards: list[object], pile: str) -> Pile:
         for card in cards
         if card not in ("", "[]")
     ]
-    return cards_named(words, pile)
+    return parse_cards(words, pile)

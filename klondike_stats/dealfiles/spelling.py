@@ -9,7 +9,7 @@ from typing import Any
 
 from klondike_stats.engine.cards import CODES, NAMES, UNKNOWN
 from klondike_stats.errors import InputError, shorten
-from klondike_stats.game.named import card_named, move_named
+from klondike_stats.game.named import normalize_move, parse_card
 from klondike_stats.game.piles import Pile
 
 _SEPARATORS = re.compile(r"[\s,;|]+")
@@ -30,18 +30,18 @@ def count_in(text: str) -> int | None:
 def lines_of(text: str) -> Iterator[tuple[int, str]]:
     """Yield the lines that are not blank, with their numbers and without their comments."""
     for number, line in enumerate(text.split("\n"), 1):
-        if line and (said := said_in(line)).strip(",;\t "):
+        if line and (said := strip_comment(line)).strip(",;\t "):
             yield number, said
 
 
-def said_in(line: str) -> str:
+def strip_comment(line: str) -> str:
     """Return a line without its comment: from `//`, or from a `#` that stands for no card."""
     line = re.sub(r"(?:^|\s)//.*", "", line).strip()
     for hashes in islice(_HASHES.finditer(line), 64):
         before = line[: hashes.start()].rstrip()
         after = [word.strip("<>") for word in words_of(line[hashes.start() :].replace("#", " "))]
         cards = [word for word in after if not word.isdecimal()]
-        among_cards = bool(cards) and all(map(card_named, cards))
+        among_cards = bool(cards) and all(map(parse_card, cards))
         if before:
             is_card = among_cards or before[-1] in ":=#" or hashes[0] == "##"
         else:
@@ -52,13 +52,13 @@ def said_in(line: str) -> str:
 
 
 def is_comment(line: str) -> bool:
-    return line.lstrip().startswith(("#", "//")) and not said_in(line)
+    return line.lstrip().startswith(("#", "//")) and not strip_comment(line)
 
 
 def holds_cards(line: str) -> bool:
     """Return whether a line names cards. One word in a sentence, such as "as", does not count."""
     words = re.findall(r"[^\W_]+", line)
-    cards = [word for word in words if card_named(word)]
+    cards = [word for word in words if parse_card(word)]
     in_prose = len(cards) == 1 and len(words) > 2 and cards[0] != words[-1] and ":" not in line
     return bool(_WITH_SYMBOL.search(line)) or bool(
         cards and not (in_prose and cards[0].isalpha() and not cards[0].isupper())
@@ -73,7 +73,7 @@ def holds_digits(line: str) -> bool:
 
 
 @contextmanager
-def at(place: str) -> Iterator[None]:
+def errors_at(place: str) -> Iterator[None]:
     """Prefix any `InputError` raised inside with the place in the file."""
     try:
         yield
@@ -93,11 +93,11 @@ def top_cards(cards: Pile, decks: int) -> Pile:
     return tuple(NAMES[code] for code in held for _ in range(held[code] - held[code + 4]))
 
 
-def cards_named(words: list[object] | list[str], pile: str) -> tuple[str, ...]:
+def parse_cards(words: list[object] | list[str], pile: str) -> tuple[str, ...]:
     """Return our names for a pile's cards, refusing the first word that is no card."""
     cards = []
     for position, word in enumerate(words, 1):
-        card = card_named(word)
+        card = parse_card(word)
         if card is None:
             raise InputError(
                 f"{pile}, card {position}: unknown card {shorten(word, 20)}. "
@@ -111,7 +111,8 @@ def read_line(line: str | Iterable[str]) -> list[str]:
     """Return a line's moves in our spelling, each with any cards that it is said to turn up."""
     words = words_of(re.sub(r"[\[\]\"']", " ", line)) if isinstance(line, str) else map(str, line)
     return [
-        move_named(move) + sign + cards for move, sign, cards in (w.partition("=") for w in words)
+        normalize_move(move) + sign + cards
+        for move, sign, cards in (w.partition("=") for w in words)
     ]
 
 

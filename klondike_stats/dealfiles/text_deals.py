@@ -7,18 +7,18 @@ from itertools import chain
 
 from klondike_stats.dealfiles.digits import digit_deal
 from klondike_stats.dealfiles.numbers import numbered_game
-from klondike_stats.dealfiles.reading import Reading
+from klondike_stats.dealfiles.reading import ReadContext
 from klondike_stats.dealfiles.spelling import (
-    at,
-    cards_named,
+    errors_at,
     holds_digits,
     lines_of,
+    parse_cards,
     words_of,
 )
 from klondike_stats.engine.cards import UNKNOWN
 from klondike_stats.errors import InputError, shorten
 from klondike_stats.game.deal import Deal
-from klondike_stats.game.named import card_named
+from klondike_stats.game.named import parse_card
 from klondike_stats.game.piles import Pile, Piles
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
@@ -29,7 +29,7 @@ _MICROSOFTS = re.compile(r"ms\d+$", re.IGNORECASE)  # a number of PySolFC's
 _NUMBERED = re.compile(r"(game|ran)\s*:\s*(-?\d[\d\s.,]*)$", re.IGNORECASE)
 
 
-def text_deals(text: str, reading: Reading) -> Iterator[Position]:
+def text_deals(text: str, context: ReadContext) -> Iterator[Position]:
     draft = None
     for number, line in lines_of(text):
         on_one_line = holds_digits(line) or _NUMBERED.match(line) or _MICROSOFTS.match(line)
@@ -39,14 +39,14 @@ def text_deals(text: str, reading: Reading) -> Iterator[Position]:
         ):
             yield draft.finish()
             draft = None
-        with at(f"line {number}"):
+        with errors_at(f"line {number}"):
             if on_one_line:
-                yield _one_line_deal(line, reading.at(number).rules)
+                yield _one_line_deal(line, context.at(number).rules)
             elif draft or has_label or _starts_a_column(line):
-                draft = draft or _Draft(number, reading.at(number).rules)
+                draft = draft or _Draft(number, context.at(number).rules)
                 draft.add(line)
             else:
-                reading.pass_over(line)
+                context.skip_line(line)
     if draft:
         yield draft.finish()
 
@@ -81,7 +81,7 @@ class _Draft:
     def add(self, line: str) -> None:
         if label := _STOCK_LABEL.match(line):
             self.face_up_first = bool(label[1])
-            self.stock = cards_named(_bare(words_of(line[label.end() :])), "the stock")
+            self.stock = parse_cards(_bare(words_of(line[label.end() :])), "the stock")
             return
         column = len(self.columns) + 1
         if label := _COLUMN_LABEL.match(line):
@@ -89,7 +89,7 @@ class _Draft:
                 raise InputError(f"column {label[1]} stands where {column} should. Sort them.")
             line = line[label.end() :]
         words = words_of(line.replace(">", "> "))
-        self.columns.append(cards_named(_bare(words), f"column {column}"))
+        self.columns.append(parse_cards(_bare(words), f"column {column}"))
         marked = [word.startswith("<") for word in words[:: -1 if self.face_up_first else 1]]
         hidden = [
             word.startswith(("<", "?", "#")) for word in words[:: -1 if self.face_up_first else 1]
@@ -101,7 +101,7 @@ class _Draft:
             )
 
     def finish(self) -> Position:
-        with at(f"deal at line {self.first_line}"):
+        with errors_at(f"deal at line {self.first_line}"):
             if self.stock is None:
                 raise InputError(
                     "it has no stock. Add a line that starts with `Talon:`, or remove these cards "
@@ -116,7 +116,7 @@ class _Draft:
 
 def _starts_a_column(line: str) -> bool:
     words = _bare(words_of(_COLUMN_LABEL.sub("", line, 1)))
-    return bool(words) and all(map(card_named, words))
+    return bool(words) and all(map(parse_card, words))
 
 
 def _bare(words: list[str]) -> list[str]:

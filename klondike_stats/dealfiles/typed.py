@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 from klondike_stats.dealfiles.marks import (
     EMPTY,
-    Typed,
+    TypedPile,
     is_cards,
     is_one_mark,
     mark_widths,
     typed_pile,
 )
-from klondike_stats.dealfiles.reading import Reading
+from klondike_stats.dealfiles.reading import ReadContext
 from klondike_stats.dealfiles.spelling import (
-    at,
     count_in,
+    errors_at,
     holds_cards,
     holds_digits,
     lines_of,
@@ -26,8 +26,8 @@ from klondike_stats.dealfiles.spelling import (
 )
 from klondike_stats.engine.cards import CODES, UNKNOWN
 from klondike_stats.errors import InputError, shorten
-from klondike_stats.game.given import saved
-from klondike_stats.game.named import card_named
+from klondike_stats.game.given import saved_game
+from klondike_stats.game.named import parse_card
 from klondike_stats.game.piles import Piles
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
@@ -66,30 +66,30 @@ def is_typed(text: str) -> bool:
         word.strip("<>") for line in lines if line.name != "score" for word in words_of(line.text)
     ]
     counted = any(re.fullmatch(r"\d\d?", word) for word in words)
-    marked = any(line.place for line in columns) and not all(card_named(w) in CODES for w in words)
+    marked = any(line.place for line in columns) and not all(parse_card(w) in CODES for w in words)
     has_stock = re.search(r"(?:talon|stock|n[ao]l[ao]t)\s*:", text, re.IGNORECASE)
     return len(columns) >= 4 and (counted or marked or not has_stock)
 
 
-def typed_positions(text: str, reading: Reading) -> Iterator[Position]:
-    return positions_in(lines_of(text), reading)
+def typed_positions(text: str, context: ReadContext) -> Iterator[Position]:
+    return positions_in(lines_of(text), context)
 
 
-def positions_in(numbered: Iterable[tuple[int, str]], reading: Reading) -> Iterator[Position]:
+def positions_in(numbered: Iterable[tuple[int, str]], context: ReadContext) -> Iterator[Position]:
     """Yield the positions in numbered lines. A pile that is named again starts a new one."""
     lines: list[Line] = []
     for number, said in numbered:
         if not (line := _labelled(number, said)):
-            with at(f"line {number}"):
-                reading.pass_over(said)
+            with errors_at(f"line {number}"):
+                context.skip_line(said)
             continue
         if lines[32:] or ((line.name or line.place) and line[1:3] in (each[1:3] for each in lines)):
-            end = _end_of_first([*lines, line])
-            yield _position(lines[:end], reading)
+            end = _start_of_second([*lines, line])
+            yield _position(lines[:end], context)
             lines = lines[end:]
         lines.append(line)
     if lines:
-        yield _position(lines, reading)
+        yield _position(lines, context)
 
 
 def _labelled(number: int, said: str) -> Line | None:
@@ -117,7 +117,7 @@ def _labelled(number: int, said: str) -> Line | None:
     )
 
 
-def _end_of_first(lines: list[Line]) -> int:
+def _start_of_second(lines: list[Line]) -> int:
     """Return the index of the line that starts the second position.
 
     Piles that come after the columns and a blank line belong to the second.
@@ -130,23 +130,25 @@ def _end_of_first(lines: list[Line]) -> int:
     return len(lines) - 1
 
 
-def _position(lines: list[Line], reading: Reading) -> Position:
-    with at(f"position at line {lines[0].number}"):
-        rules, columns = reading.at(lines[0].number).rules, _numbered_columns(lines)
+def _position(lines: list[Line], context: ReadContext) -> Position:
+    with errors_at(f"position at line {lines[0].number}"):
+        rules, columns = context.at(lines[0].number).rules, _numbered_columns(lines)
         named = _named_lines(lines)
         widths = mark_widths([line.text for line in lines if line.name != "moves"])
 
         _refuse_unclear_pairs(columns, widths)
 
-        def pile(line: Line | None, name: str) -> Typed:
-            with at(f"line {line and line.number}"):
+        def pile(line: Line | None, name: str) -> TypedPile:
+            with errors_at(f"line {line and line.number}"):
                 return typed_pile(line.text if line else "", name, widths)
 
         last = max([rules.columns, *columns])
         tableau = [pile(columns.get(number), f"column {number}") for number in range(1, last + 1)]
         waste, stock = pile(named.get("waste"), "the waste"), pile(named.get("stock"), "the stock")
         home = [
-            pile(_tops(each), "the foundations") for each in lines if each.name == "foundations"
+            pile(_plain_foundations(each), "the foundations")
+            for each in lines
+            if each.name == "foundations"
         ]
         piles = Piles(
             tuple(column.cards for column in tableau),
@@ -158,12 +160,12 @@ def _position(lines: list[Line], reading: Reading) -> Position:
             counters={"score": _count(named, "score", -100_000)},
         )
         missing = [number for number in range(1, last + 1) if number not in columns]
-        piles = _with_the_rest(piles, rules, named.get("stock"), missing)
+        piles = _with_omitted_cards(piles, rules, named.get("stock"), missing)
         unseen = (False,) * (len(piles.waste) - len(waste.cards)) + waste.unseen + stock.unseen
         piles = replace(piles, unseen=frozenset(at for at, marked in enumerate(unseen) if marked))
         from_a_program = any(line.name == "talon" for line in lines)
         start = Position.of(rules, piles.unturned() if from_a_program else piles)
-        return saved(start, read_line(named["moves"].text) if "moves" in named else ())
+        return saved_game(start, read_line(named["moves"].text) if "moves" in named else ())
 
 
 def _numbered_columns(lines: list[Line]) -> dict[int, Line]:
@@ -214,7 +216,7 @@ def _named_lines(lines: list[Line]) -> dict[str, Line]:
     return {line.name: line for line in named}
 
 
-def _tops(line: Line) -> Line:
+def _plain_foundations(line: Line) -> Line:
     """Return a foundations line as plain cards. It may have gaps, or be PySol's `H-0 C-A`."""
     words = words_of(_PYSOL_FOUNDATION.sub(r"\2\1", line.text))
     gaps = [word for word in words if word.lower() in EMPTY or re.fullmatch("0[A-Za-z]?", word)]
@@ -227,11 +229,13 @@ def _count(named: dict[str, Line], name: str, least: int) -> int:
     digits = text.removeprefix("+").replace("−", "-")
     if (count := count_in(digits.removeprefix("-"))) is not None and digits.startswith("-"):
         count = -count
-    with at(f"line {named[name].number}"):
+    with errors_at(f"line {named[name].number}"):
         return whole_number(name, text if count is None else count, least, 100_000)
 
 
-def _with_the_rest(piles: Piles, rules: Rules, stock: Line | None, missing: list[int]) -> Piles:
+def _with_omitted_cards(
+    piles: Piles, rules: Rules, stock: Line | None, missing: list[int]
+) -> Piles:
     """Return the piles with the cards that were left out added, if only one place has room."""
     counted = sum(pile.count(UNKNOWN) for pile in (*piles.tableau, piles.stock, piles.waste))
     if not (rest := (UNKNOWN,) * (len(piles.unnamed(rules)) - counted)):

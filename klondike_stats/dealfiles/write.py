@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from klondike_stats.dealfiles.digits import DIGIT_CARDS, row_by_row
 from klondike_stats.dealfiles.ours import from_dict
-from klondike_stats.dealfiles.reading import Reading
+from klondike_stats.dealfiles.reading import ReadContext
 from klondike_stats.engine.cards import UNKNOWN
 from klondike_stats.errors import InputError, unknown, warn
 from klondike_stats.game.deal import Deal
@@ -47,7 +47,7 @@ def formatted(deals: Iterable[Deal | Position], format: str) -> Iterator[str]:
         if format == "json":
             yield json.dumps(deal.to_dict())
             continue
-        start = from_dict(deal.to_dict(), Reading("", None))
+        start = from_dict(deal.to_dict(), ReadContext("", None))
         gap = "\n" * (index > 0 and format in ("text", "pysol"))
         if format == "text":
             yield f"{gap}{start}"

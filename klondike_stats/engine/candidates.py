@@ -60,7 +60,7 @@ Candidates: TypeAlias = Callable[[State, Settings, Remembered, Scratch, int], in
 
 
 @cache
-def in_order(
+def nth_candidate(
     offer: Offer[Settings, Remembered, Scratch],
 ) -> Candidates[Settings, Remembered, Scratch]:
     """Return a kernel that gives a player's nth candidate, built from its `offer`.
@@ -76,7 +76,7 @@ def in_order(
             memory.resumed = memory.plan.move != NO_MOVE
             if memory.resumed:
                 return next_step(state, memory.plan)
-        drop(memory.plan)
+        drop_plan(memory.plan)
         memory.queue.refused = nth - memory.resumed
         return offer(state, settings, memory, scratch)
 
@@ -116,11 +116,11 @@ def next_step(state: State, plan: Plan) -> int:
 
 
 @hot_kernel
-def adopt(in_hand: Plan, plan: Plan) -> None:
-    in_hand.preparation, in_hand.slot = plan.preparation, plan.slot
-    in_hand.move, in_hand.kind = plan.move, plan.kind
+def copy_plan(into: Plan, plan: Plan) -> None:
+    into.preparation, into.slot = plan.preparation, plan.slot
+    into.move, into.kind = plan.move, plan.kind
 
 
 @hot_kernel
-def drop(plan: Plan) -> None:
+def drop_plan(plan: Plan) -> None:
     plan.move = NO_MOVE

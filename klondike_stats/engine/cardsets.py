@@ -50,6 +50,6 @@ def next_up(home: int) -> int:
 
 
 @hot_kernel
-def uppermost(home: int) -> int:
+def foundation_tops(home: int) -> int:
     """Return the top cards of one set of four foundations."""
     return home & ~(home >> 4)

@@ -25,7 +25,7 @@ from klondike_stats.engine.state import State, card_at
 from klondike_stats.engine.stream import scramble
 
 # Without a gain: moves to a column, which is twice what the built-ins need; and recycles.
-MOST_FUTILE_MOVES, MOST_FUTILE_RECYCLES = 32, 5
+MAX_FUTILE_MOVES, MAX_FUTILE_RECYCLES = 32, 5
 LONGEST_TRAIL = 2048
 _BARE_TABLE, _THE_WASTE = 60, 61  # what a card lies on, if not on another in a column
 
@@ -50,10 +50,10 @@ def start_trail(trail: Trail) -> None:
 def would_circle(trail: Trail, state: State, move: int) -> bool:
     """Return whether a move breaks the rule against going round in circles."""
     if count_of(move) == 0:
-        return move == RECYCLE and trail.futile_recycles >= MOST_FUTILE_RECYCLES
+        return move == RECYCLE and trail.futile_recycles >= MAX_FUTILE_RECYCLES
     if target_of(move) == FOUNDATION or is_irreversible(state, move):
         return False
-    out_of_patience = trail.futile_moves >= MOST_FUTILE_MOVES + trail.more_patience
+    out_of_patience = trail.futile_moves >= MAX_FUTILE_MOVES + trail.more_patience
     return out_of_patience or _was_made_from_here(trail, state, move)
 
 

@@ -11,7 +11,7 @@ from klondike_stats.engine.bits import lowest, without_lowest
 from klondike_stats.engine.cards import FIRST_JOKER
 from klondike_stats.engine.shuffle import Cards
 from klondike_stats.engine.state import LARGEST_DEAL, State, card_at, dealt_before
-from klondike_stats.engine.stream import FOR_POLICY, Stream, below, start_stream
+from klondike_stats.engine.stream import FOR_POLICY, Stream, random_below, start_stream
 
 
 class Determinization(Record):
@@ -77,7 +77,7 @@ def keep_in_place(sample: Determinization, seen: Cards) -> None:
 def reshuffle(sample: Determinization, stream: Stream) -> None:
     """Shuffle the unseen cards among the unseen places, uniformly."""
     for index in range(1, sample.count):
-        here, there = sample.places[index], sample.places[below(stream, index + 1)]
+        here, there = sample.places[index], sample.places[random_below(stream, index + 1)]
         sample.deal[here], sample.deal[there] = sample.deal[there], sample.deal[here]
 
 

@@ -13,7 +13,7 @@ from klondike_stats.engine.candidates import (
     Remembered,
     Scratch,
     Settings,
-    drop,
+    drop_plan,
     named_after,
 )
 from klondike_stats.engine.circling import extend_trail, start_trail, would_circle
@@ -144,8 +144,8 @@ def game_loop(
         for row in range(len(deals)):
             deal, line = deals[row], lines[min(row, len(lines) - 1)]
             start_stream(memory.stream, FOR_POLICY, batch.policy_seed, batch.first_number + row)
-            set_up(batch, deal, line)
-            drop(memory.plan)
+            start_game(batch, deal, line)
+            drop_plan(memory.plan)
             begin(memory, scratch)
             play_on(batch.table, settings, memory, scratch, deal, line)
             if batch.table.illegal_move:
@@ -157,7 +157,7 @@ def game_loop(
 
 
 @hot_kernel
-def set_up(batch: Batch, deal: Cards, line: Moves) -> None:
+def start_game(batch: Batch, deal: Cards, line: Moves) -> None:
     """Put the table at a game's start: a fresh deal, or the batch's origin and first move."""
     if not batch.takes_over:
         lay_out(batch.table.states[0], deal)

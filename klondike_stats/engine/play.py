@@ -45,18 +45,18 @@ def lay_out(state: State, deal: Cards) -> None:
         state.face_down[column] = column
         state.dealt_at[column] = dealt_before(column)
         _show_top(state, deal, column)
-    _survey_columns(state)
+    _update_unions(state)
     state.stock = state.unseen = only(state.rules.stock_size) - 1
     state.waste = state.waste_top = 0
     state.home = state.home_twice = state.cards_home = state.most_home = state.stalled = 0
-    _survey_foundations(state)
+    _update_wanted(state)
     state.cards_face_down = dealt_before(state.rules.columns - 1)
     state.score = state.moves = state.recycles = state.moved_this_pass = 0
     state.kept_score = state.kept_moves = state.kept_recycles = 0
 
 
 @kernel
-def survey(state: State) -> None:
+def compute_card_sets(state: State) -> None:
     """Work out the card sets of a state whose piles were written in, not dealt."""
     for column in range(state.rules.columns):
         hidden, height = state.face_down[column], state.height[column]
@@ -65,8 +65,8 @@ def survey(state: State) -> None:
         for depth in range(hidden, height):
             _put_on_column(state, column, card_at(state, column, depth))
     state.waste_top = only(state.talon[highest(state.waste)]) if state.waste else 0
-    _survey_columns(state)
-    _survey_foundations(state)
+    _update_unions(state)
+    _update_wanted(state)
 
 
 @kernel
@@ -165,7 +165,7 @@ def _recycle(state: State) -> None:
 @hot_kernel
 def _move_cards(state: State, deal: Cards, move: int) -> None:
     card, source, target = card_of(move), source_of(move), target_of(move)
-    before = _in_its_columns(state, move)
+    before = _sets_of_both_columns(state, move)
     if target == FOUNDATION:
         _put_up(state, only(card))
     else:
@@ -185,9 +185,9 @@ def _move_cards(state: State, deal: Cards, move: int) -> None:
             state.run[source] ^= only(follower)
             _put_on_column(state, target, follower)
         _cut_column(state, deal, source, depth)
-    after = _in_its_columns(state, move)
+    after = _sets_of_both_columns(state, move)
     if state.rules.decks == 2 or (before[0] | after[0]) & SPACE:
-        _survey_columns(state)
+        _update_unions(state)
     else:  # no other column has these cards, so the unions change just as these two columns did
         state.tops ^= before[0] ^ after[0]
         state.leads ^= before[1] ^ after[1]
@@ -196,7 +196,7 @@ def _move_cards(state: State, deal: Cards, move: int) -> None:
 
 
 @hot_kernel
-def _in_its_columns(state: State, move: int) -> tuple[int, int, int]:
+def _sets_of_both_columns(state: State, move: int) -> tuple[int, int, int]:
     """Return the tops, leads and face-up cards of a move's source and target columns.
 
     It is used with one deck only, where the unused ninth column stands for the waste and the
@@ -218,7 +218,7 @@ def _put_up(state: State, card: int) -> None:
     state.stalled = 0 if state.cards_home > state.most_home else state.stalled
     state.most_home = max(state.most_home, state.cards_home)
     state.score += POINTS_TO_FOUNDATION
-    _survey_foundations(state)
+    _update_wanted(state)
 
 
 @hot_kernel
@@ -229,7 +229,7 @@ def _take_back(state: State, card: int) -> None:
         state.home ^= card
     state.cards_home -= 1
     _lose_points(state, -POINTS_TAKE_BACK)
-    _survey_foundations(state)
+    _update_wanted(state)
 
 
 @hot_kernel
@@ -293,7 +293,7 @@ def _show_waste_top(state: State, deal: Cards) -> None:
 
 
 @hot_kernel
-def _survey_columns(state: State) -> None:
+def _update_unions(state: State) -> None:
     tops = leads = face_up = 0
     for column in range(MAX_COLUMNS):
         tops |= state.top[column]
@@ -304,6 +304,6 @@ def _survey_columns(state: State) -> None:
 
 
 @hot_kernel
-def _survey_foundations(state: State) -> None:
+def _update_wanted(state: State) -> None:
     second = next_up(state.home_twice) if state.rules.decks == 2 else 0
     state.wanted = next_up(state.home) | second

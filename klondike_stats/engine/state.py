@@ -17,7 +17,7 @@ import numpy as np
 
 from klondike_stats.compiled import Array, Grid, Record, hot_kernel, inline
 from klondike_stats.engine.bits import first_eight_meeting, lowest, without_lowest
-from klondike_stats.engine.cardsets import uppermost
+from klondike_stats.engine.cardsets import foundation_tops
 
 MAX_COLUMNS = 9
 # Six face-down cards, then king to ace three times over with a joker at each of the two joins.
@@ -121,7 +121,11 @@ def run_length(state: State, column: int) -> int:
 @hot_kernel
 def returnable(state: State) -> int:
     """Return the cards that the rules let come back from the foundations."""
-    return uppermost(state.home) | uppermost(state.home_twice) if state.rules.take_backs else 0
+    return (
+        foundation_tops(state.home) | foundation_tops(state.home_twice)
+        if state.rules.take_backs
+        else 0
+    )
 
 
 @hot_kernel

@@ -52,7 +52,7 @@ def next_word(stream: Stream) -> np.uint64:
 
 
 @hot_kernel
-def below(stream: Stream, bound: int) -> int:
+def random_below(stream: Stream, bound: int) -> int:
     """Return a uniform integer from 0 to bound - 1, by Lemire's multiply-and-reject method."""
     while True:
         product = np.int64(next_word(stream) >> np.uint64(32)) * bound

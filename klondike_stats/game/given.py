@@ -15,36 +15,36 @@ from klondike_stats.engine.loop import Outcome, Outcomes, record_outcome
 from klondike_stats.engine.shuffle import Cards
 from klondike_stats.engine.state import State, States
 from klondike_stats.game.deal import Deal
-from klondike_stats.game.named import move_named
+from klondike_stats.game.named import normalize_move
 from klondike_stats.game.position import Position, Source
 
 
-def along(position: Position, line: Iterable[str]) -> Iterator[Position]:
+def positions_along(position: Position, line: Iterable[str]) -> Iterator[Position]:
     """Yield the position, and then the one after each move. Auto-complete does not interrupt."""
     return accumulate(line, Position.after, initial=position)
 
 
-def at_the_end(position: Position, line: Iterable[str]) -> Position:
+def after_line(position: Position, line: Iterable[str]) -> Position:
     """Return the position after these moves."""
     return reduce(Position.after, line, position)
 
 
-def saved(start: Position, line: Iterable[str]) -> Position:
+def saved_game(start: Position, line: Iterable[str]) -> Position:
     """Return a saved game: its start, with the moves already played kept in its source.
 
     Unknown cards that the moves name, as in `draw=7H`, are filled in.
     """
     if not (moves := tuple(line)):
         return start
-    end = at_the_end(start, moves)
+    end = after_line(start, moves)
     known = start.with_cards(end.codes()) if start.unknown else start
-    plain = tuple(move_named(move.partition("=")[0]) for move in moves)
+    plain = tuple(normalize_move(move.partition("=")[0]) for move in moves)
     return known.like(known, start.source._replace(line=plain, played=True))
 
 
-def where_it_stands(start: Position) -> Position:
+def current_position(start: Position) -> Position:
     """Return the position after a saved game's moves, or the start itself if it is not saved."""
-    end = at_the_end(start, start.source.line) if start.source.played else start
+    end = after_line(start, start.source.line) if start.source.played else start
     return end.like(end, Source(start.source.number, start.source.id))
 
 
@@ -54,7 +54,7 @@ def deal_of(start: Position) -> Deal:
     return replace(deal, id=start.source.id)
 
 
-def described(start: Position) -> dict[str, Any]:
+def start_keys(start: Position) -> dict[str, Any]:
     """Return the keys that describe a deal or a position at the start of a row of output."""
     if start.is_deal:
         return deal_of(start).to_dict()
@@ -69,12 +69,14 @@ def outcome_of(position: Position, line: Moves | None = None) -> Any:
     """
     states, outcomes = State.array(2), np.zeros(1, Outcome.DTYPE)
     states[0] = position.state()
-    _wrap_up(states, position.codes(), np.zeros(0, np.int32) if line is None else line, outcomes)
+    _finish_and_record(
+        states, position.codes(), np.zeros(0, np.int32) if line is None else line, outcomes
+    )
     return outcomes[0]
 
 
 @entry_point
-def _wrap_up(states: States, deal: Cards, line: Moves, outcomes: Outcomes) -> None:
+def _finish_and_record(states: States, deal: Cards, line: Moves, outcomes: Outcomes) -> None:
     if len(line) and all_seen(states[0]):
         try_to_finish(states, deal, line)
     record_outcome(states[0], outcomes[0])

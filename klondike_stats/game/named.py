@@ -13,12 +13,12 @@ Place = int | Literal["W", "F"] | None
 # Set on a move's code by the kernel that lists moves for Python.
 TURNS_CARD = 1 << 20
 EMPTIES_COLUMN = 1 << 21
-CODE_ALONE = TURNS_CARD - 1
+WITHOUT_FLAGS = TURNS_CARD - 1
 
 _SUIT_SYMBOLS = str.maketrans("♣♧♦♢♥♡♠♤", "CCDDHHSS", "\ufe0e\ufe0f\u200b\u200e\u200f")
 
 
-def card_named(word: object) -> str | None:
+def parse_card(word: object) -> str | None:
     """Return our name for a card typed with its suit first or last, or None if it is no card."""
     if not isinstance(word, str):
         return None
@@ -33,10 +33,10 @@ def card_named(word: object) -> str | None:
     )
 
 
-def move_named(word: object) -> str:
+def normalize_move(word: object) -> str:
     """Return a move in our spelling. A word that is no move is kept, for the game to refuse."""
     card, colon, places = str(word).strip().partition(":")
-    return f"{card_named(card) or card}:{places.upper()}" if colon else card.lower()
+    return f"{parse_card(card) or card}:{places.upper()}" if colon else card.lower()
 
 
 class Card(str):
@@ -50,7 +50,7 @@ class Card(str):
     __slots__ = ("__dict__", "is_joker", "is_red", "rank", "suit")
 
     def __new__(cls, name: str) -> "Card":
-        typed, name = name, card_named(name) or UNKNOWN
+        typed, name = name, parse_card(name) or UNKNOWN
         if name == UNKNOWN:
             raise InputError(f"{shorten(typed)} is not a card. Write rank and suit, as in TH.")
         card = super().__new__(cls, name)
@@ -96,9 +96,9 @@ class Move(str):
 
 
 @cache
-def move_for(code: int) -> Move:
+def move_from_code(code: int) -> Move:
     """Return the shared `Move` for a code, which may carry `TURNS_CARD` or `EMPTIES_COLUMN`."""
-    plain = code & CODE_ALONE
+    plain = code & WITHOUT_FLAGS
     move = Move(codes.move_name(plain))
     move.code = plain
     move.is_draw, move.is_recycle = plain == codes.DRAW, plain == codes.RECYCLE
@@ -113,9 +113,9 @@ def move_for(code: int) -> Move:
     return move
 
 
-def among(moves: tuple[Move, ...], move: object, number: int) -> Move:
+def legal_move(moves: tuple[Move, ...], move: object, number: int) -> Move:
     """Return the legal move of this name, or raise `InputError`. `number` is for the message."""
-    if isinstance(move, str) and (name := move if move in moves else move_named(move)) in moves:
+    if isinstance(move, str) and (name := move if move in moves else normalize_move(move)) in moves:
         return moves[moves.index(name)]
     remedy = f"Legal: {' '.join(moves)}." if moves else "The game is over."
     raise InputError(f"Move {number}, {shorten(move)}, is illegal. {remedy}")

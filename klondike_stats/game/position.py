@@ -14,11 +14,11 @@ from klondike_stats.engine.shuffle import Cards
 from klondike_stats.engine.state import State
 from klondike_stats.errors import InputError, shorten
 from klondike_stats.game.dealing import blank_state, reshuffled
-from klondike_stats.game.named import Move, among, card_named
+from klondike_stats.game.named import Move, legal_move, parse_card
 from klondike_stats.game.piles import Piles
 from klondike_stats.game.rules import Rules
-from klondike_stats.game.stepping import DEAL, SURVEY, Stepper, as_record, offset_of, step
-from klondike_stats.game.view import Ask, Column, View, columns_after, number_in, slots_in
+from klondike_stats.game.stepping import DEAL, REFRESH, Stepper, as_record, offset_of, step
+from klondike_stats.game.view import Ask, Column, View, columns_after, read_field, read_slots
 from klondike_stats.limits import MAX_SEED, whole_number
 
 
@@ -60,13 +60,13 @@ class Position:
         if piles.is_deal:
             codes = [CODES[card] for card in chain(*piles.tableau, piles.stock)]
             return cls.dealt(rules, np.array(codes, np.int8), source)
-        return cls(rules, piles.state(rules), piles.deal(rules), SURVEY, source)
+        return cls(rules, piles.state(rules), piles.deal(rules), REFRESH, source)
 
     @classmethod
     def like(cls, other: "Position", source: Source) -> Self:
         """Return a copy of a position as this class, with another source."""
         return cls(
-            other._rules, other._state, other._deal, DEAL if other._is_deal else SURVEY, source
+            other._rules, other._state, other._deal, DEAL if other._is_deal else REFRESH, source
         )
 
     @property
@@ -94,7 +94,7 @@ class Position:
 
     @property
     def won(self) -> bool:
-        return number_in(self._state, "cards_home") == self._rules.cards_to_win
+        return read_field(self._state, "cards_home") == self._rules.cards_to_win
 
     @property
     def finishes_itself(self) -> bool:
@@ -103,7 +103,7 @@ class Position:
 
     @property
     def moves_made(self) -> int:
-        return number_in(self._state, "moves")
+        return read_field(self._state, "moves")
 
     @property
     def unknown(self) -> int:
@@ -112,7 +112,7 @@ class Position:
 
     def move(self, name: str) -> Move:
         """Return the legal move of this name, however its card is spelled."""
-        return among(self._moves, name, self.moves_made + 1)
+        return legal_move(self._moves, name, self.moves_made + 1)
 
     def after(self, move: str, turns_up: str | Iterable[str] = ()) -> Self:
         """Return the position after a legal move.
@@ -125,7 +125,7 @@ class Position:
         if legal.is_draw and len(cards) == len(packet := self.view.stock[: self._rules.draw]):
             # All the cards on the screen may be typed, though some were known.
             pairs = zip(cards, packet, strict=True)
-            cards = [card for card, known in pairs if not known or card_named(card) != known]
+            cards = [card for card, known in pairs if not known or parse_card(card) != known]
         after = self.after_code(legal.code)
         if cards or UNSEEN in self._deal:
             shown = sorted(set(self._hidden_places()) - set(after._hidden_places()))
@@ -160,7 +160,7 @@ class Position:
             played.append(move.code)
             state, moves, finishes = stepper.step(move.code)
             columns = columns_after(view, move, state)
-        return Position(rules, state, self._deal, SURVEY), played
+        return Position(rules, state, self._deal, REFRESH), played
 
     def reshuffled(self, seed: int = 0) -> Self:
         """Return a position with the same view, and the unseen cards shuffled."""
@@ -169,7 +169,7 @@ class Position:
 
     def with_cards(self, deal: Cards) -> Self:
         """Return a position with the same view, and the unseen cards taken from this deal."""
-        return type(self)(self._rules, self._state, deal.tobytes(), SURVEY)
+        return type(self)(self._rules, self._state, deal.tobytes(), REFRESH)
 
     def named(self, **source: Any) -> Self:
         """Return the same position with these fields of its `Source` changed."""
@@ -181,7 +181,7 @@ class Position:
 
     def piles(self) -> Piles:
         view, first = self.view, len(self._deal) - self._rules.stock_size
-        slots = slots_in(self._state, "waste") + slots_in(self._state, "stock")
+        slots = read_slots(self._state, "waste") + read_slots(self._state, "stock")
         seen = view.waste + view.stock
         talon = [
             str(card or self._name_at(first + slot)) for card, slot in zip(seen, slots, strict=True)
@@ -231,7 +231,7 @@ class Position:
     def _hidden_places(self) -> list[int]:
         first = len(self._deal) - self._rules.stock_size
         in_columns = [place for each in self.view.columns for place in self._places_under(each)]
-        return in_columns + [first + slot for slot in slots_in(self._state, "unseen")]
+        return in_columns + [first + slot for slot in read_slots(self._state, "unseen")]
 
     def _places_under(self, column: Column) -> range:
         first = self._state[offset_of(State, "dealt_at") + column.number - 1]
@@ -252,7 +252,7 @@ class Position:
             )
         deal, left = bytearray(self._deal), self.piles().unnamed(self._rules) if cards else []
         for place, typed in zip(blank if len(cards) == len(blank) else shown, cards, strict=True):
-            name, possible = card_named(typed), left if place in blank else [self._name_at(place)]
+            name, possible = parse_card(typed), left if place in blank else [self._name_at(place)]
             if name is None or name not in possible:
                 raise InputError(
                     f"Move {self.moves_made + 1}, {move}, cannot turn up {shorten(typed)}. "

@@ -11,15 +11,15 @@ from klondike_stats.engine.finish import all_seen, would_finish
 from klondike_stats.engine.legal import MAX_MOVES, Moves, list_moves, takes_whole_run
 from klondike_stats.engine.loop import is_over
 from klondike_stats.engine.moves import source_of
-from klondike_stats.engine.play import lay_out, play_move, survey
+from klondike_stats.engine.play import compute_card_sets, lay_out, play_move
 from klondike_stats.engine.shuffle import Cards
 from klondike_stats.engine.state import LARGEST_DEAL, State, States, deal_size
-from klondike_stats.game.named import EMPTIES_COLUMN, TURNS_CARD, Move, move_for
+from klondike_stats.game.named import EMPTIES_COLUMN, TURNS_CARD, Move, move_from_code
 
 # In place of a move: lay the deal out, or only recompute the state's card sets.
-DEAL, SURVEY = -1, -2
+DEAL, REFRESH = -1, -2
 
-NOTHING_KNOWN = bytes([UNSEEN]) * LARGEST_DEAL
+UNSEEN_DEAL = bytes([UNSEEN]) * LARGEST_DEAL
 STATE_SIZE = State.DTYPE.itemsize
 
 
@@ -52,7 +52,11 @@ class Stepper:
     def step(self, move: int) -> tuple[bytes, tuple[Move, ...], bool]:
         """Play a move. Return the state, its legal moves, and whether auto-complete takes over."""
         found = _step(self._tables, move)
-        return self._state.tobytes(), tuple(map(move_for, self._moves[: abs(found)])), found < 0
+        return (
+            self._state.tobytes(),
+            tuple(map(move_from_code, self._moves[: abs(found)])),
+            found < 0,
+        )
 
 
 class _Workspace(Stepper, threading.local):
@@ -85,8 +89,8 @@ def _step(tables: Array[_Table], move: int) -> int:
     deal = table.deal[: deal_size(state)]
     if move == DEAL:
         lay_out(state, deal)
-    elif move == SURVEY:
-        survey(state)
+    elif move == REFRESH:
+        compute_card_sets(state)
     else:
         play_move(state, deal, move)
     finishes = all_seen(state) and would_finish(table.states, deal, table.moves[:0])

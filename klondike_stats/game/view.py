@@ -8,19 +8,19 @@ from struct import Struct
 from typing import Any, NamedTuple
 
 from klondike_stats.engine.cards import CODES, UNKNOWN
-from klondike_stats.engine.cardsets import uppermost
+from klondike_stats.engine.cardsets import foundation_tops
 from klondike_stats.engine.state import LONGEST_COLUMN, State
 from klondike_stats.errors import InputError
-from klondike_stats.game.named import CARDS, Card, Move, among
+from klondike_stats.game.named import CARDS, Card, Move, legal_move
 from klondike_stats.game.rules import Rules
-from klondike_stats.game.stepping import NOTHING_KNOWN, SURVEY, offset_of, step
+from klondike_stats.game.stepping import REFRESH, UNSEEN_DEAL, offset_of, step
 
 # Answers `View.ask`, given the policy, the view, its state, the moves, and the bots asked so far.
 Ask = Callable[[Any, "View", bytes, Iterable[str] | None, dict[Any, Any]], Move | None]
 
 _WORD = Struct("q").unpack_from
-_AT = {name: offset_of(State, name) for name in State.DTYPE.names or ()}
-_HEIGHT, _FACE_DOWN, _COLUMNS = _AT["height"], _AT["face_down"], _AT["columns"]
+_OFFSETS = {name: offset_of(State, name) for name in State.DTYPE.names or ()}
+_HEIGHT, _FACE_DOWN, _COLUMNS = _OFFSETS["height"], _OFFSETS["face_down"], _OFFSETS["columns"]
 
 
 class Column(NamedTuple):
@@ -39,14 +39,14 @@ class Column(NamedTuple):
         return not self.cards
 
 
-def number_in(state: bytes, field: str) -> int:
+def read_field(state: bytes, field: str) -> int:
     """Return an integer field of a state."""
-    return int(_WORD(state, _AT[field])[0])
+    return int(_WORD(state, _OFFSETS[field])[0])
 
 
-def slots_in(state: bytes, field: str) -> list[int]:
+def read_slots(state: bytes, field: str) -> list[int]:
     """Return the members of a state's field that is a set of talon slots."""
-    slots = number_in(state, field)
+    slots = read_field(state, field)
     return [slot for slot in range(slots.bit_length()) if slots >> slot & 1]
 
 
@@ -90,11 +90,11 @@ class View:
     @property
     def foundations(self) -> tuple[Card, ...]:
         """Return the top card of each started foundation."""
-        return _foundations(number_in(self._state, "home"), number_in(self._state, "home_twice"))
+        return _foundations(read_field(self._state, "home"), read_field(self._state, "home_twice"))
 
     @property
     def waste_top(self) -> Card | None:
-        top = number_in(self._state, "waste_top")
+        top = read_field(self._state, "waste_top")
         return CARDS[top.bit_length() - 1] if top else None
 
     @property
@@ -109,23 +109,23 @@ class View:
 
     @property
     def cards_home(self) -> int:
-        return number_in(self._state, "cards_home")
+        return read_field(self._state, "cards_home")
 
     @property
     def score(self) -> int:
-        return number_in(self._state, "score")
+        return read_field(self._state, "score")
 
     @property
     def moves_made(self) -> int:
-        return number_in(self._state, "moves")
+        return read_field(self._state, "moves")
 
     @property
     def recycles(self) -> int:
-        return number_in(self._state, "recycles")
+        return read_field(self._state, "recycles")
 
     @property
     def moved_this_pass(self) -> bool:
-        return bool(number_in(self._state, "moved_this_pass"))
+        return bool(read_field(self._state, "moved_this_pass"))
 
     @property
     def passes_left(self) -> int | None:
@@ -135,7 +135,7 @@ class View:
     @property
     def moves(self) -> tuple[Move, ...]:
         """Return the legal moves, as far as the cards seen tell."""
-        return step(self._state, NOTHING_KNOWN, SURVEY)[1]
+        return step(self._state, UNSEEN_DEAL, REFRESH)[1]
 
     def foundation_height(self, suit: str) -> int:
         """Return the rank on top of this suit's foundation, or 0; the higher with two decks."""
@@ -144,13 +144,13 @@ class View:
     def can_go_up(self, card: str) -> bool:
         """Return whether a foundation needs this card next."""
         return bool(
-            number_in(self._state, "wanted") >> CODES[card if card in CODES else Card(card)] & 1
+            read_field(self._state, "wanted") >> CODES[card if card in CODES else Card(card)] & 1
         )
 
     def after(self, move: str) -> "View":
         """Return the view after a legal move. A card that the move would turn up is None."""
-        code = among(self.moves, move, self.moves_made + 1).code
-        state = step(self._state, NOTHING_KNOWN, code)[0]
+        code = legal_move(self.moves, move, self.moves_made + 1).code
+        state = step(self._state, UNSEEN_DEAL, code)[0]
         return View(self.rules, state, self.rng, self.memo, ask=self._ask)
 
     def ask(self, policy: Any, moves: Iterable[str] | None = None) -> Move | None:
@@ -160,7 +160,9 @@ class View:
         return self._ask(policy, self, self._state, moves, self._advisers)
 
     def _talon(self, pile: str) -> tuple[Card | None, ...]:
-        return tuple(CARDS[self._state[_AT["talon"] + at]] for at in slots_in(self._state, pile))
+        return tuple(
+            CARDS[self._state[_OFFSETS["talon"] + at]] for at in read_slots(self._state, pile)
+        )
 
     def _seen(self) -> tuple[object, ...]:
         piles = self.columns, self.foundations, self.stock, self.waste
@@ -211,5 +213,7 @@ def _column_of(number: int, face_down: int, face_up: bytes) -> Column:
 
 @lru_cache(256)
 def _foundations(*homes: int) -> tuple[Card, ...]:
-    tops = [CARDS[code] for home in homes for code in range(52) if uppermost(home) >> code & 1]
+    tops = [
+        CARDS[code] for home in homes for code in range(52) if foundation_tops(home) >> code & 1
+    ]
     return tuple(sorted(tops, key=lambda card: card.suit))

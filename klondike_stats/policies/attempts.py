@@ -18,10 +18,10 @@ from klondike_stats.engine.moves import FOUNDATION, WASTE, card_of, source_of, t
 from klondike_stats.engine.play import play_move
 from klondike_stats.engine.shuffle import Cards
 from klondike_stats.engine.state import State
-from klondike_stats.engine.stream import Stream, below, start_stream
+from klondike_stats.engine.stream import Stream, random_below, start_stream
 from klondike_stats.limits import MAX_MOVE_CAP
 
-MOST_NODES = 1 << 18
+MAX_NODES = 1 << 18
 START = 0  # the node that is the start of the game
 _BUCKETS = 1 << 14
 _LOW_CARDS = ACES | ACES << 4
@@ -34,7 +34,7 @@ class Node(Record):
     parent: int = inline(np.int32)
     move: int = inline(np.int32)  # the card move that led here
     moves: int = inline(np.int32)  # of the game, with the draws and recycles before it
-    doubt: int = inline(np.int32)  # how likely a retry is to undo it
+    undo_weight: int = inline(np.int32)  # how likely a retry is to undo it
     next_in_bucket: int = inline(np.int32)
 
 
@@ -48,11 +48,11 @@ class Tree(Record):
     progress: int  # of that attempt
     path: Array[int] = inline(np.int32, MAX_MOVE_CAP)
     buckets: Array[int] = inline(np.int32, _BUCKETS)
-    nodes: Array[Node] = inline(Node, MOST_NODES)
+    nodes: Array[Node] = inline(Node, MAX_NODES)
 
 
 @kernel
-def plant(tree: Tree, state: State) -> None:
+def reset_tree(tree: Tree, state: State) -> None:
     """Reset the tree to a single node, the start of a game."""
     for index in range(tree.count):
         tree.buckets[_bucket(tree.nodes[index].key)] = START
@@ -75,7 +75,7 @@ def is_untried(tree: Tree, state: State, move: int) -> bool:
     """
     node = tree.offered
     node.key = tree.nodes[tree.here].key + change_of_layout(state, move)
-    node.move, node.doubt = move, _doubt(state, move)
+    node.move, node.undo_weight = move, _undo_weight(state, move)
     index = tree.buckets[_bucket(node.key)] if tree.earlier > 1 else START
     while index != START and not (index < tree.earlier and tree.nodes[index].key == node.key):
         index = tree.nodes[index].next_in_bucket
@@ -83,7 +83,7 @@ def is_untried(tree: Tree, state: State, move: int) -> bool:
 
 
 @hot_kernel
-def _doubt(state: State, move: int) -> int:
+def _undo_weight(state: State, move: int) -> int:
     """Return how likely a retry is to undo this move, as a weight. It was fitted on seed 1.
 
     A move to a column weighs most, since it takes a place that another card may have needed.
@@ -97,9 +97,9 @@ def _doubt(state: State, move: int) -> int:
 
 
 @hot_kernel
-def grow(tree: Tree, state: State) -> None:
+def add_offered_node(tree: Tree, state: State) -> None:
     """Add the last offered card move to the tree, if it has been played since."""
-    if state.kept_moves > tree.nodes[tree.here].moves and tree.count < MOST_NODES:
+    if state.kept_moves > tree.nodes[tree.here].moves and tree.count < MAX_NODES:
         tree.nodes[tree.count] = tree.offered
         node, bucket = tree.nodes[tree.count], _bucket(tree.offered.key)
         node.parent, node.moves = tree.here, state.kept_moves
@@ -120,28 +120,28 @@ def close_attempt(tree: Tree, state: State) -> None:
 @kernel
 def move_to_undo(tree: Tree) -> int:
     """Return a node of the furthest attempt, drawn by its undo weight, or `START` to give up."""
-    if tree.count == MOST_NODES:
+    if tree.count == MAX_NODES:
         return START
     total, index = 0, tree.furthest
     while index != START:
-        total, index = total + tree.nodes[index].doubt, tree.nodes[index].parent
+        total, index = total + tree.nodes[index].undo_weight, tree.nodes[index].parent
     if total == 0:
-        return _elsewhere(tree)
-    ticket, index = below(tree.stream, 1 << 30) * total >> 30, tree.furthest
-    while ticket >= tree.nodes[index].doubt:
-        ticket, index = ticket - tree.nodes[index].doubt, tree.nodes[index].parent
-    tree.nodes[index].doubt >>= 2
+        return _undo_elsewhere(tree)
+    ticket, index = random_below(tree.stream, 1 << 30) * total >> 30, tree.furthest
+    while ticket >= tree.nodes[index].undo_weight:
+        ticket, index = ticket - tree.nodes[index].undo_weight, tree.nodes[index].parent
+    tree.nodes[index].undo_weight >>= 2
     return index
 
 
 @hot_kernel
-def _elsewhere(tree: Tree) -> int:
+def _undo_elsewhere(tree: Tree) -> int:
     """Return any node that still has undo weight, for when the furthest attempt has none."""
-    first, tree.progress = below(tree.stream, tree.count), _NO_PROGRESS
+    first, tree.progress = random_below(tree.stream, tree.count), _NO_PROGRESS
     for step in range(tree.count):
         index = (first + step) % tree.count
-        if tree.nodes[index].doubt:
-            tree.nodes[index].doubt >>= 2
+        if tree.nodes[index].undo_weight:
+            tree.nodes[index].undo_weight >>= 2
             return index
     return START
 

@@ -17,14 +17,18 @@ from klondike_stats.game.rules import Rules
 from klondike_stats.policies.classic import CLASSIC
 from klondike_stats.policies.expert.player import EXPERT
 from klondike_stats.policies.fallible import VERSION as FALLIBLE_VERSION
-from klondike_stats.policies.fallible import Habits, Session, fallible
+from klondike_stats.policies.fallible import (
+    FallibleScratch,
+    FallibleSettings,
+    with_slips_and_retries,
+)
 from klondike_stats.policies.greedy import GREEDY
 from klondike_stats.policies.lists.cheatsheet import CHEATSHEET
-from klondike_stats.policies.lists.judging import Judge
-from klondike_stats.policies.lists.overlay import NO_BASE, VERSION, Desk, overlay
-from klondike_stats.policies.lists.program import compiled
+from klondike_stats.policies.lists.judging import RuleScratch
+from klondike_stats.policies.lists.overlay import NO_BASE, VERSION, OverlayScratch, overlay
+from klondike_stats.policies.lists.program import compile_rules
 from klondike_stats.policies.lists.rulelist import RuleList
-from klondike_stats.policies.policy import BuiltIn, Policy, Seated
+from klondike_stats.policies.policy import BuiltIn, Player, Policy
 from klondike_stats.policies.random import RANDOM
 from klondike_stats.policies.search import SEARCH
 
@@ -53,11 +57,11 @@ class CompiledPolicy(Policy):
             raise unknown("policy", name, BUILT_INS, where)
         self.name, self.listed = name, listed
         self.settings = self.base.checked(settings, where or str(name))
-        self.argument = spelled_out(self.base.name, self.changed_settings())
+        self.argument = policy_argument(self.base.name, self.changed_settings())
         self.label = label or self.argument
         self.pace = self.base.pace
         self.uses_chance = self.base.uses_chance or self.settings["slips"] > 0
-        compiled(listed)  # which refuses a list that is too large
+        compile_rules(listed)  # which refuses a list that is too large
 
     @property
     def base(self) -> BuiltIn[Any, Any, Any]:
@@ -69,11 +73,13 @@ class CompiledPolicy(Policy):
     def for_goal(self, goal: str, rules: Rules) -> Policy:
         if self.settings.get("goal") != "auto" or goal in ("auto", rules.goal):
             return self
-        told = CompiledPolicy(self.name, self.settings | {"goal": goal}, listed=self.listed)
-        if self.label != spelled_out(self.base.name, self.changed_settings()):  # a file's player
-            told.label = _with_setting(self.label, f"goal={goal}")
-            told.argument = self.argument and _with_setting(self.argument, f"goal={goal}")
-        return told
+        player = CompiledPolicy(self.name, self.settings | {"goal": goal}, listed=self.listed)
+        if self.label != policy_argument(
+            self.base.name, self.changed_settings()
+        ):  # a file's player
+            player.label = _with_setting(self.label, f"goal={goal}")
+            player.argument = self.argument and _with_setting(self.argument, f"goal={goal}")
+        return player
 
     def with_short_memory(self, cards: int) -> Policy | None:
         if (memory := self.settings.get("memory")) is None:
@@ -99,12 +105,12 @@ class CompiledPolicy(Policy):
             base["fallible_version"] = FALLIBLE_VERSION
         if rules.retries and "goal" in settings:  # which need not be the goal of its attempts
             base["best_attempt_by"] = rules.best_attempt_by
-        told: dict[str, Any] = dict(self.base.depends_on(self.settings, rules))
+        extra: dict[str, Any] = dict(self.base.depends_on(self.settings, rules))
         if (listed := self.rule_list(rules)).rules:
-            told |= {"list": listed.digest(), "list_version": VERSION}
+            extra |= {"list": listed.digest(), "list_version": VERSION}
         if not self.listed.rules:
-            return base | told
-        return told | {"base": base, "parameters": dict(listed.parameters)}
+            return base | extra
+        return extra | {"base": base, "parameters": dict(listed.parameters)}
 
     def play_into(
         self,
@@ -113,7 +119,7 @@ class CompiledPolicy(Policy):
         deals: Cards,
         outcomes: Outcomes,
         lines: Moves,
-    ) -> Judge | None:
+    ) -> RuleScratch | None:
         table, (kernels, settings, memory, scratch, notes) = batch.table, self.new_player(rules)
         table.checked = os.environ.get("KLONDIKE_STATS_CHECKED") == "1"
         kernels.play(batch, settings, memory, scratch, deals, outcomes, lines)
@@ -124,21 +130,21 @@ class CompiledPolicy(Policy):
             )
         return notes
 
-    def new_player(self, rules: Rules) -> tuple[Kernels, Any, Any, Any, Judge | None]:
+    def new_player(self, rules: Rules) -> tuple[Kernels, Any, Any, Any, RuleScratch | None]:
         """Return the kernels, their settings, memory and scratch, and any rule list's scratch."""
         listed = self.rule_list(rules)
         settings, memory, scratch = self.base.new_player(self.settings, rules)
-        player = _keeping_to(listed, Seated(self.base.kernels, settings, scratch))
+        player = _with_rule_list(listed, Player(self.base.kernels, settings, scratch))
         if self.base.searcher:
-            player = _keeping_to(listed, self.base.searcher(self.settings, rules, player))
+            player = _with_rule_list(listed, self.base.searcher(self.settings, rules, player))
         kernels, settings, scratch = player
         own = scratch
         if self._is_fallible(rules):
             goal = rules.best_attempt_by
-            habits = Habits.new(slips=self.settings["slips"], retries=rules.retries)
-            habits.card_worth, habits.point_worth = goal == "dollars", goal == "score"
-            kernels, settings = fallible(kernels), Pair.of(habits, settings)
-            own = (scratch := Pair.of(Session, scratch)).second
+            options = FallibleSettings.new(slips=self.settings["slips"], retries=rules.retries)
+            options.card_worth, options.point_worth = goal == "dollars", goal == "score"
+            kernels, settings = with_slips_and_retries(kernels), Pair.of(options, settings)
+            own = (scratch := Pair.of(FallibleScratch, scratch)).second
         return kernels, settings, memory, scratch, own.first if listed.rules else None
 
     def _is_fallible(self, rules: Rules) -> bool:
@@ -154,33 +160,33 @@ class CompiledPolicy(Policy):
         }
 
 
-def _keeping_to(listed: RuleList, player: Seated) -> Seated:
+def _with_rule_list(listed: RuleList, player: Player) -> Player:
     """Return a player with a rule list laid over it, or as it is if the list is empty."""
     if not listed.rules:
         return player
-    settings = Pair.of(compiled(listed), player.settings)
-    return Seated(overlay(player.kernels), settings, Pair.of(Desk, player.scratch))
+    settings = Pair.of(compile_rules(listed), player.settings)
+    return Player(overlay(player.kernels), settings, Pair.of(OverlayScratch, player.scratch))
 
 
 def _with_setting(name: str, setting: str) -> str:
     return f"{name}{',' if '=' in name else ':'}{setting}"
 
 
-def spelled_out(name: str, settings: Mapping[str, Any]) -> str:
+def policy_argument(name: str, settings: Mapping[str, Any]) -> str:
     """Return a built-in's name and settings as they are written after `--policy`."""
-    return name + suffix(settings)
+    return name + settings_suffix(settings)
 
 
-def suffix(values: Mapping[str, Any]) -> str:
+def settings_suffix(values: Mapping[str, Any]) -> str:
     """Return parameters as they follow a policy's name: `:key=value,...`, or nothing."""
     pairs = [
-        f"{key}={value if isinstance(value, str) else spelled(value)}"
+        f"{key}={value if isinstance(value, str) else format_setting(value)}"
         for key, value in values.items()
     ]
     return f":{','.join(pairs)}" if pairs else ""
 
 
-def spelled(value: Any) -> str:
+def format_setting(value: Any) -> str:
     """Return a setting's value as it is written after `name:key=`."""
     if isinstance(value, dict):
         return _digest(value) if value else "shipped"

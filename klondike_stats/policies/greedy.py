@@ -86,7 +86,7 @@ def _column_card_up(state: State, memory: Memory) -> int:
         for source in range(state.rules.columns):
             if sources & only(source):
                 move = column_card_up(state, source)
-                if _turns_a_card(state, move) == must_turn and _step(state, memory, move):
+                if _turns_a_card(state, move) == must_turn and _may_offer(state, memory, move):
                     return move
     return NO_MOVE
 
@@ -114,7 +114,7 @@ def _turn_a_card(state: State, memory: Memory) -> int:
     while sources:
         source = deepest(state, sources)
         move = natural_move_from(state, source, state.face_down[source])
-        if move and _turns_a_card(state, move) and _step(state, memory, move):
+        if move and _turns_a_card(state, move) and _may_offer(state, memory, move):
             return move
         sources ^= only(source)
     return NO_MOVE
@@ -134,7 +134,9 @@ def _joker_move(state: State, memory: Memory, reachable: tuple[int, int]) -> int
 def _take_back(state: State, settings: GreedySettings, memory: Memory) -> int:
     cards = returnable(state) & state.fitting
     while cards:
-        move = _place_anew(state, settings, memory, move_of(lowest(cards), FOUNDATION, 0, 1))
+        move = _place_somewhere_new(
+            state, settings, memory, move_of(lowest(cards), FOUNDATION, 0, 1)
+        )
         if move:
             return move
         cards = without_lowest(cards)
@@ -151,7 +153,9 @@ def _rearrange(state: State, settings: GreedySettings, memory: Memory) -> int:
         for depth in range(state.face_down[source], state.height[source]):
             card, count = card_at(state, source, depth), state.height[source] - depth
             if only(card) & fitting and can_lift(state, source, depth):
-                move = _place_anew(state, settings, memory, move_of(card, source, 0, count))
+                move = _place_somewhere_new(
+                    state, settings, memory, move_of(card, source, 0, count)
+                )
                 if move:
                     return move
         sources = without_lowest(sources)
@@ -159,19 +163,21 @@ def _rearrange(state: State, settings: GreedySettings, memory: Memory) -> int:
 
 
 @hot_kernel
-def _place_anew(state: State, settings: GreedySettings, memory: Memory, lifted: int) -> int:
+def _place_somewhere_new(
+    state: State, settings: GreedySettings, memory: Memory, lifted: int
+) -> int:
     """Return the move of lifted cards to the leftmost column that gives a new layout."""
     targets = natural_targets(state, card_of(lifted)) & ~only(source_of(lifted))
     while targets and memory.trail.count <= settings.patience:
         move = onto(lifted, lowest(targets))
-        if _step(state, memory, move):
+        if _may_offer(state, memory, move):
             return move
         targets = without_lowest(targets)
     return NO_MOVE
 
 
 @hot_kernel
-def _step(state: State, memory: Memory, move: int) -> bool:
+def _may_offer(state: State, memory: Memory, move: int) -> bool:
     """Return whether a card move gives a new layout and has not been refused already."""
     return leads_somewhere_new(memory.trail, state, move) and in_turn(memory.queue, move) != NO_MOVE
 

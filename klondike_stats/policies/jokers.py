@@ -49,7 +49,7 @@ def _turn_a_card(state: State, queue: Queue) -> int:
     sources = 0
     for column in range(state.rules.columns):
         sources |= (state.face_down[column] > 0) << column
-    sources &= _within_a_jokers_reach(state)
+    sources &= _joker_sources(state)
     while sources:
         source = deepest(state, sources)
         move = in_turn(queue, _move_by_joker(state, source, state.face_down[source]))
@@ -62,7 +62,7 @@ def _turn_a_card(state: State, queue: Queue) -> int:
 @kernel
 def _uncover_a_useful_card(state: State, queue: Queue) -> int:
     """Uncover a card that can go up; or lift a joker off one that the next move builds on."""
-    sources = _within_a_jokers_reach(state)
+    sources = _joker_sources(state)
     while sources:
         source, sources = lowest(sources), without_lowest(sources)
         waiting = state.leads & ~state.lead[source] | state.waste_top
@@ -90,7 +90,7 @@ def _play_the_waste(state: State, queue: Queue) -> int:
 
 
 @kernel
-def _within_a_jokers_reach(state: State) -> int:
+def _joker_sources(state: State) -> int:
     """Return the columns that hold a joker, or all of them if a joker tops one."""
     return columns_holding(state.run, DECK | JOKERS if state.tops & JOKERS else JOKERS)
 

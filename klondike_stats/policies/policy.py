@@ -14,7 +14,7 @@ from klondike_stats.engine.candidates import (
     Remembered,
     Scratch,
     Settings,
-    in_order,
+    nth_candidate,
 )
 from klondike_stats.engine.legal import Moves
 from klondike_stats.engine.loop import Batch, Kernels, Outcome, Outcomes, game_loop, game_player
@@ -25,14 +25,14 @@ from klondike_stats.errors import unknown
 from klondike_stats.game.dealing import rulebook
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import real_number
-from klondike_stats.policies.lists.judging import Judge
+from klondike_stats.policies.lists.judging import RuleScratch
 from klondike_stats.policies.lists.rulelist import RuleList
 
 
 class Games(NamedTuple):
     outcomes: Outcomes
     lines: Moves
-    notes: Judge | None  # of a rule list
+    notes: RuleScratch | None  # of a rule list
 
 
 class Policy(ABC):
@@ -60,7 +60,7 @@ class Policy(ABC):
         deals: Cards,
         outcomes: Outcomes,
         lines: Moves,
-    ) -> Judge | None:
+    ) -> RuleScratch | None:
         """Fill `outcomes`, and `lines` if it has a row for each deal.
 
         Return a rule list's counts of what each rule did, or None if there is no list.
@@ -105,7 +105,7 @@ class Policy(ABC):
         return Games(outcomes, lines, self.play_into(rules, batch, deals, outcomes, lines))
 
 
-class Seated(NamedTuple):
+class Player(NamedTuple):
     """A compiled player's kernels, with the records that they take."""
 
     kernels: Kernels
@@ -146,7 +146,7 @@ class BuiltIn(Generic[Settings, Remembered, Scratch]):
     skips: bool = False  # see `game_player`
     own_list: Callable[[Mapping[str, Any], Rules], RuleList] = lambda settings, rules: RuleList()
     # Builds the real player, if `begin` and `offer` only play its roll-outs.
-    searcher: Callable[[Mapping[str, Any], Rules, Seated], Seated] | None = None
+    searcher: Callable[[Mapping[str, Any], Rules, Player], Player] | None = None
     # What decides its play besides its version and settings, for a run's identity.
     depends_on: Callable[[Mapping[str, Any], Rules], Mapping[str, str]] = lambda settings, rules: {}
     # What a user should be told before it plays under these rules, if anything.
@@ -157,7 +157,7 @@ class BuiltIn(Generic[Settings, Remembered, Scratch]):
 
     @cached_property
     def kernels(self) -> Kernels:
-        candidate = in_order(self.offer)
+        candidate = nth_candidate(self.offer)
         play = game_loop(self.begin, game_player(candidate, self.skips))
         return Kernels(self.begin, candidate, play, self.skips)
 

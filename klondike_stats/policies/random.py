@@ -18,7 +18,7 @@ from klondike_stats.engine.legal import (
 from klondike_stats.engine.moves import FOUNDATION, NO_MOVE, WASTE, count_of, source_of, target_of
 from klondike_stats.engine.placing import placeable
 from klondike_stats.engine.state import State, run_length
-from klondike_stats.engine.stream import below
+from klondike_stats.engine.stream import random_below
 from klondike_stats.game.rules import Rules
 from klondike_stats.policies.policy import BuiltIn
 from klondike_stats.policies.steps import turn_unless_idle
@@ -44,7 +44,7 @@ def offer(state: State, settings: Nothing, memory: Memory, scratch: RandomScratc
             scratch.count += _makes_progress(state, move)
     if nth >= scratch.count:
         return turn_unless_idle(state) if nth == scratch.count else NO_MOVE
-    drawn = nth + below(memory.stream, scratch.count - nth)  # one step of a shuffle
+    drawn = nth + random_below(memory.stream, scratch.count - nth)  # one step of a shuffle
     moves[nth], moves[drawn] = moves[drawn], moves[nth]
     return int(moves[nth])
 

@@ -15,7 +15,7 @@ import numpy as np
 
 from klondike_stats.compiled import Array, Grid, Pair, Record, hot_kernel, inline, kernel
 from klondike_stats.engine.bits import lowest, only, size, without_lowest
-from klondike_stats.engine.candidates import Plan, adopt, in_order, named_after, next_step
+from klondike_stats.engine.candidates import Plan, copy_plan, named_after, next_step, nth_candidate
 from klondike_stats.engine.determinization import (
     Determinization,
     gather_unseen,
@@ -27,11 +27,11 @@ from klondike_stats.engine.loop import Kernels, Table, game_loop, game_player
 from klondike_stats.engine.state import State, deal_size
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_MOVE_CAP, MAX_ROLL_OUTS, whole_number
-from klondike_stats.policies.expert.choice import begin, best_plan, last_resort, put_first
+from klondike_stats.policies.expert.choice import begin, best_plan, last_resort, rank_first
 from klondike_stats.policies.expert.network import UNIT
 from klondike_stats.policies.expert.plans import STOP, obvious_move
 from klondike_stats.policies.expert.player import EXPERT, PLAN_SETTINGS, new_expert
-from klondike_stats.policies.expert.preference import OUT_OF_THE_RUNNING, favourite
+from klondike_stats.policies.expert.preference import EXCLUDED, favourite
 from klondike_stats.policies.expert.records import (
     DOLLARS,
     MAX_PLANS,
@@ -40,14 +40,14 @@ from klondike_stats.policies.expert.records import (
     ExpertSettings,
 )
 from klondike_stats.policies.expert.reward import reward
-from klondike_stats.policies.policy import Seated, Setting
+from klondike_stats.policies.policy import Player, Setting
 
 _SHORTLIST = 8  # the plans that are tried: those with the highest logits
-_ROUND = 8  # reshuffles between one look at the standings and the next
-_OPINION = 24.0  # how many reshuffles `expert`'s opinion counts as
+_PRUNE_EVERY = 8  # reshuffles between one look at the standings and the next
+_PRIOR_RESHUFFLES = 24.0  # how many reshuffles `expert`'s opinion counts as
 _GAIN_A_UNIT = 0.01  # the reward that a unit of logit is taken to stand for
 _DOLLAR_GAIN_A_UNIT = 0.004  # cards home vary less than wins, so trials overrule the opinion sooner
-_DOUBT = 1.6  # standard errors
+_STANDARD_ERRORS = 1.6  # standard errors
 _SHAPING = 0.2  # see `reward`
 
 
@@ -77,7 +77,7 @@ class Trials(Record):
 
 
 @cache
-def _searching(follower_begin: Any, follower_candidate: Any) -> Kernels:
+def _search_kernels(follower_begin: Any, follower_candidate: Any) -> Kernels:
     """Return the kernels of `search`, given those of the follower that plays its roll-outs.
 
     The follower is `expert`, with any rule list that lies on top.
@@ -91,7 +91,7 @@ def _searching(follower_begin: Any, follower_candidate: Any) -> Kernels:
         trials.table.states[0], trials.table.finishes_plans = state, True
         follower_begin(trials.memory, scratch)
         trials.memory.joker_moves = joker_moves
-        adopt(trials.memory.plan, plan)
+        copy_plan(trials.memory.plan, plan)
         if plan.kind != STOP:
             deal = trials.sample.deal[: deal_size(state)]
             play_on(trials.table, settings, trials.memory, scratch, deal, trials.line)
@@ -105,26 +105,26 @@ def _searching(follower_begin: Any, follower_candidate: Any) -> Kernels:
         scratch: Pair[Trials, Any],
     ) -> int:
         """Offer the plan that wins fresh trials among those that have not been refused."""
-        told, trials = settings.first, scratch.first
-        move = obvious_move(state, told.expert, memory)
+        own, trials = settings.first, scratch.first
+        move = obvious_move(state, own.expert, memory)
         if move:
             return move
-        if not _draw_up_shortlist(state, told, memory, trials):
+        if not _make_shortlist(state, own, memory, trials):
             return last_resort(state, memory.queue.refused - trials.expert.count)
-        while without_lowest(trials.live) and trials.spent + size(trials.live) <= told.budget:
+        while without_lowest(trials.live) and trials.spent + size(trials.live) <= own.budget:
             reshuffle(trials.sample, memory.stream)
             for place in range(_SHORTLIST):
                 if trials.live & only(place):
                     plan, jokers = trials.shortlist[place], memory.joker_moves
                     rolls_out(state, settings.second, trials, scratch.second, plan, jokers)
                     ended = trials.table.states[0]
-                    trials.rewards[place] = reward(ended, told.expert.goal, _SHAPING)
-            _add_to_standings(told, trials)
+                    trials.rewards[place] = reward(ended, own.expert.goal, _SHAPING)
+            _add_to_standings(own, trials)
         trials.offered[memory.queue.refused] = trials.listed[trials.leader]
-        adopt(memory.plan, trials.shortlist[trials.leader])
+        copy_plan(memory.plan, trials.shortlist[trials.leader])
         return next_step(state, memory.plan)
 
-    candidate = in_order(kernel(named_after(follower_candidate, offer)))
+    candidate = nth_candidate(kernel(named_after(follower_candidate, offer)))
     return Kernels(_begin, candidate, game_loop(_begin, game_player(candidate)))
 
 
@@ -134,16 +134,16 @@ def _begin(memory: ExpertMemory, scratch: Pair[Trials, Any]) -> None:
 
 
 @kernel
-def _draw_up_shortlist(
+def _make_shortlist(
     state: State, settings: SearchSettings, memory: ExpertMemory, trials: Trials
 ) -> bool:
     """Shortlist the best unrefused plans, `expert`'s choice first. Return False if none is left."""
     expert, refused = trials.expert, memory.queue.refused
-    put_first(state, settings.expert, expert, best_plan(state, settings.expert, memory, expert))
+    rank_first(state, settings.expert, expert, best_plan(state, settings.expert, memory, expert))
     if refused >= expert.count:
         return False
     for earlier in range(refused):
-        expert.logits[trials.offered[earlier]] = OUT_OF_THE_RUNNING
+        expert.logits[trials.offered[earlier]] = EXCLUDED
     most = expert.logits[favourite(expert)]
     gain = _DOLLAR_GAIN_A_UNIT if settings.expert.goal == DOLLARS else _GAIN_A_UNIT
     listed = min(expert.count - refused, _SHORTLIST)
@@ -151,8 +151,8 @@ def _draw_up_shortlist(
         best = trials.listed[place] = favourite(expert)
         trials.shortlist[place] = expert.plans[best]
         behind = (most - expert.logits[best]) / UNIT
-        trials.sums[place] = -_OPINION * gain * math.sqrt(behind)
-        expert.logits[best] = OUT_OF_THE_RUNNING
+        trials.sums[place] = -_PRIOR_RESHUFFLES * gain * math.sqrt(behind)
+        expert.logits[best] = EXCLUDED
         for other in range(listed):
             trials.squares[place, other] = 0.0
     trials.live, trials.leader, trials.spent, trials.reshuffles = only(listed) - 1, 0, 0, 0
@@ -174,7 +174,7 @@ def _add_to_standings(settings: SearchSettings, trials: Trials) -> None:
         trials.leader, trials.live = _leader(trials.rewards, trials.live), 0
         return
     trials.leader = _leader(trials.sums, trials.live)
-    if trials.reshuffles % _ROUND == 0:
+    if trials.reshuffles % _PRUNE_EVERY == 0:
         _drop_the_beaten(settings, trials)
 
 
@@ -189,11 +189,11 @@ def _leader(values: Array[float], live: int) -> int:
 @hot_kernel
 def _drop_the_beaten(settings: SearchSettings, trials: Trials) -> None:
     # A larger budget is spent on finer differences. The 0.5 allows for one that has not shown yet.
-    too_small_to_matter = 0.2 / math.sqrt(settings.budget) * (trials.reshuffles + _OPINION)
+    too_small_to_matter = 0.2 / math.sqrt(settings.budget) * (trials.reshuffles + _PRIOR_RESHUFFLES)
     for place in range(_SHORTLIST):
         behind = trials.sums[trials.leader] - trials.sums[place]
-        doubt = _DOUBT * math.sqrt(trials.squares[trials.leader, place] + 0.5)
-        if place != trials.leader and doubt - behind < too_small_to_matter:
+        margin = _STANDARD_ERRORS * math.sqrt(trials.squares[trials.leader, place] + 0.5)
+        if place != trials.leader and margin - behind < too_small_to_matter:
             trials.live &= ~only(place)
 
 
@@ -204,16 +204,16 @@ def _new_follower(
 
     It looks ahead to one turned card only, which allows over three times as many roll-outs.
     """
-    told, memory, scratch = new_expert(settings, rules)
-    told.turns, told.foresight = 1, told.foresight // 2
-    return told, memory, scratch
+    own, memory, scratch = new_expert(settings, rules)
+    own.turns, own.foresight = 1, own.foresight // 2
+    return own, memory, scratch
 
 
-def _searcher(settings: Mapping[str, Any], rules: Rules, follower: Seated) -> Seated:
+def _searcher(settings: Mapping[str, Any], rules: Rules, follower: Player) -> Player:
     budget = default_budget(rules) if settings["budget"] == "auto" else settings["budget"]
-    told = SearchSettings.new(expert=new_expert(settings, rules)[0], budget=budget)
-    kernels = _searching(follower.kernels.begin, follower.kernels.candidate)
-    return Seated(kernels, Pair.of(told, follower.settings), Pair.of(Trials, follower.scratch))
+    own = SearchSettings.new(expert=new_expert(settings, rules)[0], budget=budget)
+    kernels = _search_kernels(follower.kernels.begin, follower.kernels.candidate)
+    return Player(kernels, Pair.of(own, follower.settings), Pair.of(Trials, follower.scratch))
 
 
 def default_budget(rules: Rules) -> int:

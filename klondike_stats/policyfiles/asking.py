@@ -7,15 +7,15 @@ from typing import Any, cast
 import numpy as np
 
 from klondike_stats.compiled import Array, entry_point
-from klondike_stats.engine.candidates import Memory, drop, named_after
+from klondike_stats.engine.candidates import Memory, drop_plan, named_after
 from klondike_stats.engine.circling import Trail, extend_trail, start_trail, would_circle
 from klondike_stats.engine.state import State
 from klondike_stats.engine.stream import FOR_POLICY, start_stream
 from klondike_stats.errors import InputError, shorten
-from klondike_stats.game.named import Move, among
+from klondike_stats.game.named import Move, legal_move
 from klondike_stats.game.rules import Rules
-from klondike_stats.game.stepping import NOTHING_KNOWN, step
-from klondike_stats.game.view import View, number_in
+from klondike_stats.game.stepping import UNSEEN_DEAL, step
+from klondike_stats.game.view import View, read_field
 from klondike_stats.limits import MAX_SEED
 from klondike_stats.policies.builtin import CompiledPolicy
 from klondike_stats.policies.policy import Policy
@@ -29,7 +29,7 @@ class Adviser:
 
     def __init__(self, policy: CompiledPolicy, rules: Rules) -> None:
         kernels, *self._player, _ = policy.new_player(rules)
-        self._policy, self._candidate = policy, _asking(kernels.begin, kernels.candidate)
+        self._policy, self._candidate = policy, _candidate_kernel(kernels.begin, kernels.candidate)
         self._expected: object = None
         self._refused: set[int] = set()  # card moves since the last gain, which no plan may lead to
 
@@ -41,10 +41,10 @@ class Adviser:
         states = cast("Array[State]", np.frombuffer(bytearray(state), State.DTYPE))
         move = self._first_of(states, {move.code: move for move in offers}, fresh)
         if move:
-            _follow(states, memory.trail, move.code)
+            _extend_trail(states, memory.trail, move.code)
             if move.from_waste or move.turns_card:
                 self._refused.clear()
-        after = move and step(state, NOTHING_KNOWN, move.code)[0]
+        after = move and step(state, UNSEEN_DEAL, move.code)[0]
         self._expected = after and _outline(View(view.rules, after, view.rng, {}), after)
         return move
 
@@ -62,7 +62,7 @@ class Adviser:
 
 
 @cache
-def _asking(begin: Any, candidate: Any) -> Any:
+def _candidate_kernel(begin: Any, candidate: Any) -> Any:
     """Return an entry point that gives a player's nth candidate, or `_CIRCLES`."""
 
     def asked(
@@ -70,7 +70,7 @@ def _asking(begin: Any, candidate: Any) -> Any:
     ) -> int:
         if fresh:
             start_trail(memory.trail)
-            drop(memory.plan)
+            drop_plan(memory.plan)
             begin(memory, scratch)
         move = candidate(states[0], settings, memory, scratch, nth)
         return _CIRCLES if would_circle(memory.trail, states[0], move) else int(move)
@@ -79,11 +79,11 @@ def _asking(begin: Any, candidate: Any) -> Any:
 
 
 @entry_point
-def _follow(states: Array[State], trail: Trail, move: int) -> None:
+def _extend_trail(states: Array[State], trail: Trail, move: int) -> None:
     extend_trail(trail, states[0], move)
 
 
-def answer(
+def answer_ask(
     resolve: Callable[[Any], Policy],
     policy: object,
     view: View,
@@ -94,7 +94,7 @@ def answer(
     """Answer `View.ask`: return the move that a policy picks among these, or None to resign."""
     legal = view.moves
     given = legal if moves is None else [moves] if isinstance(moves, str) else moves
-    offers = list(dict.fromkeys(among(legal, move, view.moves_made + 1) for move in given))
+    offers = list(dict.fromkeys(legal_move(legal, move, view.moves_made + 1) for move in given))
     if any(None in each.cards for each in view.columns) or (view.waste and not view.waste_top):
         raise InputError(
             "A bot cannot be asked where a face-up card is unknown. Ask a move sooner."
@@ -112,4 +112,4 @@ def answer(
 def _outline(view: View, state: bytes) -> object:
     """Return enough of a state to tell which move was made, but not the cards it turned up."""
     heights = [each.face_down + len(each.cards) for each in view.columns]
-    return heights, [number_in(state, field) for field in _PUBLIC]
+    return heights, [read_field(state, field) for field in _PUBLIC]

@@ -21,9 +21,9 @@ from klondike_stats.game.given import outcome_of
 from klondike_stats.game.named import Move
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
-from klondike_stats.game.stepping import SURVEY, as_bytes
+from klondike_stats.game.stepping import REFRESH, as_bytes
 from klondike_stats.game.view import Ask, View
-from klondike_stats.policies.builtin import suffix
+from klondike_stats.policies.builtin import settings_suffix
 from klondike_stats.policies.policy import Policy
 
 PolicyFunction = Callable[[View, list[Move]], Move | str | None]
@@ -61,7 +61,7 @@ class PythonPolicy(Policy):
                 "other. Give it a default, or add :NAME=VALUE."
             ) from None
 
-    def told(self) -> dict[str, Any]:
+    def parameter_identity(self) -> dict[str, Any]:
         """Return the parameters as JSON values, for the policy's identity."""
         plain = {
             name: value if isinstance(value, int | float | str) else repr(value)
@@ -91,7 +91,7 @@ class PythonPolicy(Policy):
                 position = (
                     Position.dealt(rules, deal)
                     if origin is None
-                    else Position(rules, origin, deal.tobytes(), int(batch.first_move) or SURVEY)
+                    else Position(rules, origin, deal.tobytes(), int(batch.first_move) or REFRESH)
                 )
                 rng = Random(f"{policy_seed} {number}")
                 attempts = self._attempts(position, choose, rng, number)
@@ -163,13 +163,13 @@ class LivePolicy(PythonPolicy):
     ) -> None:
         self._function, self.parameters, self.ask = function, dict(parameters), ask
         named = getattr(function, "func", function)  # a partial goes by its function's name
-        self.label = getattr(named, "__name__", type(named).__name__) + suffix(parameters)
+        self.label = getattr(named, "__name__", type(named).__name__) + settings_suffix(parameters)
         self.argument, self._token = "", token
         if parameters:
             self.check_arguments()
 
     def identity(self, rules: Rules) -> dict[str, Any]:
-        return {"function": self._token} | self.told()
+        return {"function": self._token} | self.parameter_identity()
 
     def function(self) -> PolicyFunction:
         return self._function

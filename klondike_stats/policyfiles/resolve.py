@@ -12,11 +12,11 @@ from uuid import uuid4
 
 from klondike_stats.errors import InputError, is_one_line, shorten, unknown, warn
 from klondike_stats.game.rules import read_number
-from klondike_stats.policies.builtin import BUILT_INS, CompiledPolicy, suffix
+from klondike_stats.policies.builtin import BUILT_INS, CompiledPolicy, settings_suffix
 from klondike_stats.policies.lists.overlay import NO_BASE
 from klondike_stats.policies.lists.rulelist import RuleList, lower_keys
 from klondike_stats.policies.policy import Policy
-from klondike_stats.policyfiles.asking import answer
+from klondike_stats.policyfiles.asking import answer_ask
 from klondike_stats.policyfiles.function import LivePolicy, PolicyFunction
 from klondike_stats.policyfiles.sourcefile import FilePolicy
 from klondike_stats.textfiles import PathLike, read_toml
@@ -59,7 +59,7 @@ def _asked_for(policy: PolicyLike) -> Policy:
 
 
 _built_in = lru_cache(64)(resolve_policy)
-ask = partial(answer, _asked_for)  # for `View.ask`
+ask = partial(answer_ask, _asked_for)  # for `View.ask`
 
 
 def with_parameters(policy: PolicyLike, /, **parameters: Any) -> list[Policy]:
@@ -176,8 +176,8 @@ def _from_table(table: Table, given: Table, path: Path | None) -> list[Policy]:
     players: list[Policy] = []
     for values in _each_choice(ranges | dict(given)):
         players.append(player := _one_of_table(table, declared, values, where))
-        player.label = name + suffix(values)
-        player.argument = f"{path}{suffix(values)}" if path else ""
+        player.label = name + settings_suffix(values)
+        player.argument = f"{path}{settings_suffix(values)}" if path else ""
     for unused in declared.keys() - player.listed.words():
         warn(f"No rule of {where} uses the parameter `{unused}`, so it has no effect.")
     return players

@@ -20,7 +20,7 @@ from typing import Any, cast
 from klondike_stats.errors import InputError, unknown
 from klondike_stats.game.rules import Rules
 from klondike_stats.game.view import Ask
-from klondike_stats.policies.builtin import suffix
+from klondike_stats.policies.builtin import settings_suffix
 from klondike_stats.policyfiles.function import PolicyFunction, PythonPolicy, users_traceback
 from klondike_stats.textfiles import read_text
 
@@ -33,13 +33,13 @@ class FilePolicy(PythonPolicy):
         self.ask = ask
         self._sources = tuple(sorted(_with_neighbours(path, {}).items()))
         self._digest = hashlib.sha256(repr(self._sources).encode()).hexdigest()
-        called = f"{name}{suffix(parameters)}"
+        called = f"{name}{settings_suffix(parameters)}"
         self.label, self.argument = f"{path.name}:{called}", f"{path}:{called}"
         with redirect_stdout(sys.stderr):
             self.check_arguments()
 
     def identity(self, rules: Rules) -> dict[str, Any]:
-        return {"source": self._digest, "function": self._name} | self.told()
+        return {"source": self._digest, "function": self._name} | self.parameter_identity()
 
     def function(self) -> PolicyFunction:
         module = _loader(self._path.parent, self._sources, self._digest).load(self._path.stem)

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from klondike_stats.charts.export import Captions, Picture, figure_of, file_of
 from klondike_stats.charts.style import Style
 from klondike_stats.charts.table import Arrow, cards_figure
-from klondike_stats.game.named import among
+from klondike_stats.game.named import legal_move
 from klondike_stats.reporting.blocks import Cards, Plot
 from klondike_stats.reporting.layout import CARDS, Layout
 from klondike_stats.texts.language import Language, worded
@@ -41,7 +41,7 @@ class Drawing:
         block, given, say = self.block, self._captions(), self.say
         if isinstance(block, Plot):
             return figure_of(block.chart, block.table, say, self.style, given)
-        arrow = Arrow(among(block.position.moves, block.move, 0)) if block.move else None
+        arrow = Arrow(legal_move(block.position.moves, block.move, 0)) if block.move else None
         title, caption = given.title or block.title, say.rules(block.position.rules) + "."
         figure = cards_figure(block.position, arrow, self.style, say, title, given.subtitle or "")
         return figure, Picture(title, caption, say("page.alt_cards", title=title), {})

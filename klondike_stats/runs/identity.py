@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from klondike_stats.game.rules import Rules
-from klondike_stats.policies.builtin import BUILT_INS, spelled_out
+from klondike_stats.policies.builtin import BUILT_INS, policy_argument
 
 
 @dataclass(frozen=True)
@@ -60,7 +60,7 @@ def display_name(spec: Mapping[str, Any]) -> str:
     label, behaviour = str(spec["policy"]), spec["behaviour"]
     if re.split("[: ]", label.strip().lower())[0] not in (*BUILT_INS, "solver"):
         return label
-    if "built_in" in behaviour and label == spelled_out(
+    if "built_in" in behaviour and label == policy_argument(
         behaviour["built_in"], behaviour["settings"]
     ):
         return label

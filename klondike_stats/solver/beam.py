@@ -46,7 +46,7 @@ class Beam(Record):
     budget: int
     nodes: int
     length: int  # of the best line so far
-    whole: bool  # whether every dropped position was proved to be no better
+    exhaustive: bool  # whether every dropped position was proved to be no better
     count: int  # of children
     first: Array[int] = inline(np.int32, _RANKS)  # child of each rank, or -1
     trial: State
@@ -76,7 +76,7 @@ def run_beam(
     `states` must have room for two layers.
     """
     start_empty(words, beam.extent)
-    states[0], kept, beam.whole = start, 1, True
+    states[0], kept, beam.exhaustive = start, 1, True
     for depth in range(BEAM_DEPTH):
         layer = (depth & 1) * beam.width
         beam.count = 0
@@ -84,7 +84,7 @@ def run_beam(
             beam.first[rank] = -1
         for place in range(kept):
             if beam.nodes >= beam.budget or stop[0]:
-                beam.whole = False
+                beam.exhaustive = False
                 return
             winning = _add_children(beam, states[layer + place], deal, children, place)
             if winning:
@@ -92,7 +92,7 @@ def run_beam(
         kept = _keep_the_best(beam, deal, states, children, trail, words, depth)
         if kept == 0:
             return
-    beam.whole = False
+    beam.exhaustive = False
 
 
 @kernel
@@ -112,7 +112,7 @@ def _add_children(beam: Beam, state: State, deal: Cards, children: Children, pla
         if is_won(child):
             beam.length, winning = child.moves, step
         elif beam.count == len(children) or least > _LONGEST:
-            beam.whole = False
+            beam.exhaustive = False
         else:
             rank = min(_rank(child, least), _RANKS - 1)
             entry = children[beam.count]
@@ -192,7 +192,7 @@ def _keep_the_best(
         index = beam.first[rank]
         while index >= 0:
             if kept == beam.width:
-                beam.whole = False
+                beam.exhaustive = False
                 return kept
             child = children[index]
             states[layer + kept] = states[parents + child.parent]

@@ -20,7 +20,7 @@ from klondike_stats.solver.search import Search
 
 
 @entry_point
-def spell_out(search: Search, state: State, deal: Cards, line: Moves) -> int:
+def path_to_moves(search: Search, state: State, deal: Cards, line: Moves) -> int:
     """Write the moves of the path that a search kept, and return how many there are."""
     for step in range(search.steps):
         if step:

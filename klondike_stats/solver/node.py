@@ -50,7 +50,7 @@ class Problem(Record):
     same_reach: bool
     kings: int  # tests play with fewer ranks
     any_space: bool
-    whim: Array[int] = inline(np.int8, 128)  # added to each move's promise; see `_restart`
+    jitter: Array[int] = inline(np.int8, 128)  # added to each move's priority; see `_restart`
     fills_space: int
     beneath: Array[int] = inline(np.int64, 52)  # the card that each was dealt on, as a set
     depth: Array[int] = inline(np.int64, 52)  # how many cards were dealt under it

@@ -4,7 +4,7 @@ import numpy as np
 
 from klondike_stats.compiled import Array, Record, hot_kernel, inline, kernel
 from klondike_stats.engine.bits import lowest, only, without_lowest
-from klondike_stats.engine.cardsets import guests, hosts, next_up, uppermost
+from klondike_stats.engine.cardsets import foundation_tops, guests, hosts, next_up
 from klondike_stats.solver.hosting import (
     fitting,
     ghosts_of,
@@ -78,8 +78,8 @@ def drop_options(options: Options, down: int, up: int) -> None:
 
 
 @hot_kernel
-def _add(options: Options, problem: Problem, move: int, promise: int) -> None:
-    ranked, place = promise + problem.whim[move] << _MOVE_BITS | move, options.count
+def _add(options: Options, problem: Problem, move: int, priority: int) -> None:
+    ranked, place = priority + problem.jitter[move] << _MOVE_BITS | move, options.count
     while place and options.ranked[place - 1] > ranked:
         options.ranked[place] = options.ranked[place - 1]
         place -= 1
@@ -136,13 +136,13 @@ def _add_stock_cards(
         index = talon_index(node, problem, card)
         if only(index) & (this_pass | next_pass):
             if node.recycles == PLENTY:  # a later card shifts fewer of the others
-                promise, bonus = 70 + index, 30
+                priority, bonus = 70 + index, 30
             else:  # an earlier one passes over fewer
-                promise, bonus = (100 if only(index) & this_pass else 30) - index, 2
+                priority, bonus = (100 if only(index) & this_pass else 30) - index, 2
             if only(card) & wanted:
-                _add(options, problem, card | UP, promise + bonus)
+                _add(options, problem, card | UP, priority + bonus)
             if only(card) & placeable and _can_place(node, problem, only(card), fits):
-                _add(options, problem, card, promise + (bonus if only(card) & frees_a_lead else 0))
+                _add(options, problem, card, priority + (bonus if only(card) & frees_a_lead else 0))
         cards = without_lowest(cards)
 
 
@@ -166,7 +166,7 @@ def _up_to_first(
 
 @hot_kernel
 def _add_take_backs(node: Node, problem: Problem, options: Options, fits: int) -> None:
-    cards = uppermost(node.home) & fits
+    cards = foundation_tops(node.home) & fits
     while cards:
         card = lowest(cards)
         if not only(card) & safe_cards(node.home ^ only(card), problem):

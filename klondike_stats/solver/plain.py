@@ -16,7 +16,7 @@ from klondike_stats.engine.legal import Moves
 from klondike_stats.engine.moves import FOUNDATION, WASTE, card_of, count_of, source_of, target_of
 from klondike_stats.engine.shuffle import Cards
 from klondike_stats.engine.state import UNLIMITED, State, card_at, is_won
-from klondike_stats.engine.stream import FOR_POLICY, Stream, below, start_stream
+from klondike_stats.engine.stream import FOR_POLICY, Stream, random_below, start_stream
 from klondike_stats.solver.search import StopFlag
 from klondike_stats.solver.steps import (
     MAX_STEPS,
@@ -32,7 +32,7 @@ from klondike_stats.solver.transpositions import Extent, Words, contains, insert
 
 PLAIN_DEPTH = 2500
 _SHORTEST_ATTEMPT = 2000  # nodes
-_AIMLESS = 0  # the promise of a move without a purpose
+_AIMLESS = 0  # the priority of a move without a purpose
 
 
 class PlainFrame(Record):
@@ -105,7 +105,7 @@ def _attempt(
     start_empty(words, search.extent)
     _is_new(search, words, frames[0].state)
     _rank_steps(search, frames[0], complete)
-    top, whole = 0, True
+    top, exhaustive = 0, True
     while top >= 0:
         frame, child = frames[top], frames[top + 1]
         if frame.left == 0:
@@ -121,11 +121,11 @@ def _attempt(
             continue
         _keep_if_better(search, frames, top + 1)
         if top + 2 == PLAIN_DEPTH or child.state.moves > len(line) - 256:
-            whole = False
+            exhaustive = False
             continue
         top += 1
         _rank_steps(search, child, complete)
-    return whole and search.cards < search.cards_upper
+    return exhaustive and search.cards < search.cards_upper
 
 
 @kernel
@@ -173,9 +173,11 @@ def _rank_steps(search: PlainSearch, frame: PlainFrame, complete: bool) -> None:
             return
         if settled and source_of(move) == FOUNDATION:
             continue
-        promise = _promise(state, move, talon)
-        if complete or promise != _AIMLESS:
-            _insert(frame, ranked(step, promise + below(search.stream, 8 if complete else 48)))
+        priority = _priority(state, move, talon)
+        if complete or priority != _AIMLESS:
+            _insert(
+                frame, ranked(step, priority + random_below(search.stream, 8 if complete else 48))
+            )
 
 
 @hot_kernel
@@ -189,7 +191,7 @@ def _insert(frame: PlainFrame, step: int) -> None:
 
 
 @kernel
-def _promise(state: State, move: int, talon: int) -> int:
+def _priority(state: State, move: int, talon: int) -> int:
     """Return a move's priority in the search order, or `_AIMLESS` if it has no purpose."""
     card, source, target = only(card_of(move)), source_of(move), target_of(move)
     waiting = hosts(state.leads)

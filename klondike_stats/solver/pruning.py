@@ -56,7 +56,7 @@ def settle(node: Node, problem: Problem) -> None:
     while not problem.roomy:
         loose = node.placed | (node.talon if problem.free_stock else 0)
         safe = (loose | node.leads) & safe_cards(node.home, problem)
-        card = _first_able(
+        card = _first_uncoverable(
             node, problem, next_up(node.home) & (safe | (loose if problem.ghosts else 0))
         )
         if card < 0:
@@ -68,7 +68,7 @@ def settle(node: Node, problem: Problem) -> None:
 
 
 @hot_kernel
-def _first_able(node: Node, problem: Problem, cards: int) -> int:
+def _first_uncoverable(node: Node, problem: Problem, cards: int) -> int:
     """Return the first of these wanted cards that can be uncovered, or -1."""
     if cards == 0:
         return -1

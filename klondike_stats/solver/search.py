@@ -88,13 +88,13 @@ class Search(Record):
 
 _REACHED, _FAILED, _ASKING, _CUT_OFF = range(4)
 _REAL_PATIENCE, _PATIENCE = 3, 100  # nodes between two questions to a relaxation
-_RESTARTS, _FIRST_START, _WHIM = 10, 20_000, 60
+_RESTARTS, _FIRST_START, _MAX_JITTER = 10, 20_000, 60
 
 
 @entry_point
 def run_search(search: Search, state: State, frames: Frames, words: Words, stop: StopFlag) -> None:
     """Search, and fill in the results in `search`. Setting `stop` ends it early."""
-    _pose(search, state)
+    _set_up_levels(search, state)
     for_cards, budget = search.levels[0].problem.for_cards, search.budget
     start_empty(words, search.extent)
     search.budget -= budget // 8 if for_cards else 0  # the rest is kept to find a bound
@@ -125,7 +125,7 @@ def run_search(search: Search, state: State, frames: Frames, words: Words, stop:
 
 
 @kernel
-def _pose(search: Search, state: State) -> None:
+def _set_up_levels(search: Search, state: State) -> None:
     """Set up the real game and its relaxations, all of which have ghosts."""
     real = search.levels[0].problem
     set_up(search.start, real, state)
@@ -148,9 +148,9 @@ def _restart(search: Search, frames: Frames) -> None:
     search.restarts += 1
     search.too_deep = False
     for move in range(2 * UP):
-        whim = scramble(search.restarts << 8 | move) % np.uint64(_WHIM)
+        jitter = scramble(search.restarts << 8 | move) % np.uint64(_MAX_JITTER)
         for level in range(search.level_count):
-            search.levels[level].problem.whim[move] = int(whim) * (search.restarts < _RESTARTS)
+            search.levels[level].problem.jitter[move] = int(jitter) * (search.restarts < _RESTARTS)
     frames[0].node = search.start
     _begin(search, frames, 0)
 
@@ -285,12 +285,12 @@ def _step_forward(search: Search, frames: Frames, words: Words, level: int) -> N
         return
     list_options(node, problem, child.options)
     if level and problem.same_reach and not problem.free_stock:
-        _spare_known_failures(search, words, level, parent, child, node.home == home)
+        _drop_known_failures(search, words, level, parent, child, node.home == home)
     stack.top += 1
 
 
 @hot_kernel
-def _spare_known_failures(
+def _drop_known_failures(
     search: Search, words: Words, level: int, parent: Frame, child: Frame, only_that_move: bool
 ) -> None:
     """Drop the moves that lead where a relaxation has already failed.

@@ -19,7 +19,7 @@ from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_MOVE_CAP
 from klondike_stats.policies.builtin import CompiledPolicy
 from klondike_stats.solver.beam import BEAM_DEPTH, CHILDREN, Beam, Child, run_beam
-from klondike_stats.solver.line import spell_out
+from klondike_stats.solver.line import path_to_moves
 from klondike_stats.solver.plain import (
     PLAIN_DEPTH,
     PlainFrame,
@@ -30,7 +30,7 @@ from klondike_stats.solver.plain import (
 from klondike_stats.solver.pruning import PRUNINGS
 from klondike_stats.solver.search import StopFlag
 from klondike_stats.solver.sets import SetSearch
-from klondike_stats.solver.tidying import Tidying, tidy
+from klondike_stats.solver.tidying import TidyScratch, tidy
 from klondike_stats.solver.transpositions import new_words
 
 GOALS = ("win", "cards", "short")
@@ -48,7 +48,7 @@ def version_for(rules: Rules) -> int:
     return 3 if has_helpers else 2
 
 
-class Answer(NamedTuple):
+class Solution(NamedTuple):
     verdict: str
     cards: int  # what the line reaches
     cards_upper: int  # no line reaches more
@@ -72,23 +72,23 @@ class Solver:
         self._rules, self._without = Rules.parse(rules, move_cap=MAX_MOVE_CAP), without
         self._goal, self._short = ("win", True) if goal == "short" else (goal, False)
         self._words, self._line = new_words(), np.zeros(MAX_MOVE_CAP, np.int32)
-        self._states, self._tidying = new_states(self._rules), Tidying.new()
+        self._states, self._tidying = new_states(self._rules), TidyScratch.new()
         self._rulebook = rulebook(self._rules)
         one_deck = rules.decks == 1 and not rules.jokers
         self._sets = SetSearch(rules, self._goal, without, self._words) if one_deck else None
 
     def solve(
         self, deal: Cards, budget: int, stop: StopFlag | None = None, origin: State | None = None
-    ) -> Answer:
+    ) -> Solution:
         """Solve a deal from its start, or from a state that it has come to."""
         stop = np.zeros(1, np.int8) if stop is None else stop
         if origin is not None:
             self._states[0] = origin
-        _turn_face_up(self._states, self._rulebook, deal, origin is None)
+        _set_up_states(self._states, self._rulebook, deal, origin is None)
         self._tidying.start = self._states[1]
         if self._sets and self._rules.runs == "part":
             search = self._sets.search(self._states[1], budget, stop)
-            length = spell_out(search, self._states[0], deal, self._line)
+            length = path_to_moves(search, self._states[0], deal, self._line)
             cards, upper, nodes = search.cards, search.cards_upper, search.nodes
         else:
             cards, upper, nodes, length = self._solve_on_the_engine(deal, budget, stop)
@@ -98,7 +98,7 @@ class Solver:
             length, nodes, shortest = self._shorten(deal, length, nodes, budget, stop)
         verdict = "winnable" if cards == goal else "unwinnable" if upper < goal else "undecided"
         line = [*map(move_name, self._line[:length].tolist())]
-        return Answer(verdict, int(cards), int(upper), int(nodes), line, shortest)
+        return Solution(verdict, int(cards), int(upper), int(nodes), line, shortest)
 
     def _shorten(
         self, deal: Cards, length: int, nodes: int, budget: int, stop: StopFlag
@@ -115,9 +115,9 @@ class Solver:
             run_beam(beam, self._tidying.start, deal, *space, self._line, stop)
             affordable = 0.85 * width * (budget - beam.nodes) / max(1, beam.nodes - before)
             beam.width = min(_WIDEST, 5 * width if affordable > 25 * width else int(affordable))
-            if beam.whole or beam.width <= width:
+            if beam.exhaustive or beam.width <= width:
                 break
-        return int(beam.length), int(beam.nodes), bool(beam.whole)
+        return int(beam.length), int(beam.nodes), bool(beam.exhaustive)
 
     def _solve_on_the_engine(
         self, deal: Cards, budget: int, stop: StopFlag
@@ -169,7 +169,7 @@ class Solver:
 
 
 @entry_point
-def _turn_face_up(states: States, rules: Rulebook, deal: Cards, fresh: bool) -> None:
+def _set_up_states(states: States, rules: Rulebook, deal: Cards, fresh: bool) -> None:
     """Make the first state the start of the line, and the second a copy with all cards shown."""
     states[0].rules = rules
     if fresh:

@@ -39,9 +39,9 @@ def turns_in(step: int) -> int:
 
 
 @hot_kernel
-def ranked(step: int, promise: int) -> int:
-    """Return a step with its promise in the high bits, so that steps sort by promise."""
-    return step | promise << _MOVE_BITS + _TURN_BITS
+def ranked(step: int, priority: int) -> int:
+    """Return a step with its priority in the high bits, so that steps sort by priority."""
+    return step | priority << _MOVE_BITS + _TURN_BITS
 
 
 @kernel

@@ -22,11 +22,11 @@ from klondike_stats.engine.state import MAX_STOCK, State, columns_holding
 from klondike_stats.limits import MAX_MOVE_CAP
 from klondike_stats.solver.line import depth_of, talon_holds
 
-_EFFORT = 400_000  # card moves replayed; only a line of many hundred moves uses them up
+_MAX_EFFORT = 400_000  # card moves replayed; only a line of many hundred moves uses them up
 _LONGEST_TURNING = 2 * MAX_STOCK + 1  # the rest of this pass, a recycle, and all of the next
 
 
-class Tidying(Record):
+class TidyScratch(Record):
     start: State  # with its talon revealed
     prefix: State
     trial: State
@@ -36,27 +36,27 @@ class Tidying(Record):
 
 
 @entry_point
-def tidy(work: Tidying, deal: Cards, line: Moves, length: int, cards: int) -> int:
+def tidy(work: TidyScratch, deal: Cards, line: Moves, length: int, cards: int) -> int:
     """Shorten a line that puts this many cards up, and return its new length."""
     work.effort, before = 0, length + 1
-    while length < before and work.effort < _EFFORT:
+    while length < before and work.effort < _MAX_EFFORT:
         before, count = length, _list_card_moves(work, line, length)
         work.prefix = work.start
         for index in range(count):
-            if work.effort < _EFFORT and _moves_again(work.moves, index, count):
+            if work.effort < _MAX_EFFORT and _may_be_detour(work.moves, index, count):
                 work.trial = work.prefix
-                _follow(work, work.trial, deal, index + 1, count, cards)
+                _replay(work, work.trial, deal, index + 1, count, cards)
                 if work.trial.cards_home == cards and work.trial.moves < length:
                     length = work.trial.moves
                     for number in range(length):
                         line[number] = work.line[number]
                     continue
-            _follow(work, work.prefix, deal, index, index + 1, cards)
+            _replay(work, work.prefix, deal, index, index + 1, cards)
     return length
 
 
 @kernel
-def _list_card_moves(work: Tidying, line: Moves, length: int) -> int:
+def _list_card_moves(work: TidyScratch, line: Moves, length: int) -> int:
     count = 0
     for number in range(length):
         work.moves[count] = line[number]
@@ -65,7 +65,7 @@ def _list_card_moves(work: Tidying, line: Moves, length: int) -> int:
 
 
 @hot_kernel
-def _moves_again(moves: Moves, index: int, count: int) -> bool:
+def _may_be_detour(moves: Moves, index: int, count: int) -> bool:
     """Return whether a move may be a detour. A card's last move to a foundation never is."""
     for later in range(index + 1, count):
         if card_of(moves[later]) == card_of(moves[index]):
@@ -74,7 +74,9 @@ def _moves_again(moves: Moves, index: int, count: int) -> bool:
 
 
 @kernel
-def _follow(work: Tidying, state: State, deal: Cards, first: int, stop: int, cards: int) -> None:
+def _replay(
+    work: TidyScratch, state: State, deal: Cards, first: int, stop: int, cards: int
+) -> None:
     """Replay card moves `first` to `stop` as nearly as possible, until one cannot go up."""
     for index in range(first, stop):
         if state.cards_home == cards or state.moves > len(work.line) - _LONGEST_TURNING - 1:

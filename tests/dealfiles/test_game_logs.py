@@ -8,7 +8,7 @@ import pytest
 
 import klondike_stats as ks
 from klondike_stats.dealfiles.gamelog import Way, read_log
-from klondike_stats.dealfiles.logwords import LISTED, word
+from klondike_stats.dealfiles.logwords import LOG_WORDS, normalized
 from tests.helpers import DATA, ROOT, json_lines
 
 pytestmark = pytest.mark.filterwarnings("ignore::klondike_stats.KlondikeWarning")
@@ -327,7 +327,12 @@ def test_a_huge_log_is_refused_before_a_row_is_read():
 
 def test_the_manual_lists_every_word_that_means_something():
     manual = (ROOT / "docs/record.md").read_text("utf-8")
-    shown = {word(each) for each in re.findall(r"`([^`\n]+)`", manual)}
-    tables = (LISTED[name].values() for name in ("headings", "answers", "outcomes"))
+    shown = {normalized(each) for each in re.findall(r"`([^`\n]+)`", manual)}
+    tables = (LOG_WORDS[name].values() for name in ("headings", "answers", "outcomes"))
     words = {each for table in tables for listed in table for each in listed}
-    assert {*words, *LISTED["totals"], *LISTED["other_games"], *LISTED["rules"]} - shown == set()
+    assert {
+        *words,
+        *LOG_WORDS["totals"],
+        *LOG_WORDS["other_games"],
+        *LOG_WORDS["rules"],
+    } - shown == set()

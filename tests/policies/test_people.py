@@ -12,7 +12,7 @@ from klondike_stats.compiled import entry_point
 from klondike_stats.engine.determinization import Determinization, gather_unseen, keep_in_place
 from klondike_stats.engine.loop import CAP, WON
 from klondike_stats.game.dealing import shuffled
-from klondike_stats.game.named import move_for
+from klondike_stats.game.named import move_from_code
 from klondike_stats.game.rules import PRESETS
 from klondike_stats.policies.builtin import BUILT_INS
 from klondike_stats.policyfiles.resolve import resolve_policy
@@ -76,7 +76,7 @@ def test_an_attempt_depends_on_no_card_that_has_not_been_seen(policy):
 
         def attempts(deal, rules=rules):
             lines = player.play(rules, deal.codes()[None], 0, 0, True).lines[1:]
-            return [[move_for(code) for code in line if code] for line in lines.tolist()]
+            return [[move_from_code(code) for code in line if code] for line in lines.tolist()]
 
         for cards in shuffled(rules, 2, 0, 3 if "search" in policy else 12):
             deal = ks.Deal.from_codes(cards, rules)

@@ -14,7 +14,7 @@ from klondike_stats.engine.loop import CAP
 from klondike_stats.game.dealing import shuffled
 from klondike_stats.policies.builtin import BUILT_INS
 from klondike_stats.policies.lists.facts import FACTS, READERS
-from klondike_stats.policies.lists.judging import _read
+from klondike_stats.policies.lists.judging import _read_fact
 from klondike_stats.policies.lists.kinds import kind_of
 from klondike_stats.policyfiles.resolve import resolve_policy
 from tests.helpers import ROOT, WITH_HOUSE_RULES, affordable, quick, referee_games, whole_games
@@ -37,7 +37,7 @@ BASES = [pytest.param(name, marks=[pytest.mark.slow] * (name != "classic")) for 
 @entry_point
 def read_all(state, move, values):
     for number in range(len(values)):
-        values[number] = _read(number, state, move)
+        values[number] = _read_fact(number, state, move)
     return kind_of(state, move)
 
 

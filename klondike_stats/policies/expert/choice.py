@@ -1,7 +1,7 @@
 """How `expert` picks a plan, and the others if that one is refused."""
 
 from klondike_stats.compiled import hot_kernel, kernel
-from klondike_stats.engine.candidates import Plan, adopt, in_turn, next_step
+from klondike_stats.engine.candidates import Plan, copy_plan, in_turn, next_step
 from klondike_stats.engine.moves import NO_MOVE, RECYCLE
 from klondike_stats.engine.state import State, can_recycle
 from klondike_stats.policies.expert.foresight import foreseen_plan
@@ -16,12 +16,12 @@ from klondike_stats.policies.expert.plans import (
     obvious_move,
 )
 from klondike_stats.policies.expert.preference import (
-    OUT_OF_THE_RUNNING,
+    EXCLUDED,
     RECYCLE_FIRST,
     favourite,
     weigh_plans,
 )
-from klondike_stats.policies.expert.recall import forget
+from klondike_stats.policies.expert.recall import invalidate
 from klondike_stats.policies.expert.records import (
     NO_FORK,
     ExpertMemory,
@@ -36,7 +36,7 @@ def begin(memory: ExpertMemory, scratch: ExpertScratch) -> None:
     memory.plan.kind = STOP
     memory.joker_moves = memory.forgotten = memory.last_stock = 0
     scratch.foresight.at = NO_FORK
-    forget(scratch.recall)
+    invalidate(scratch.recall)
 
 
 @hot_kernel
@@ -58,11 +58,11 @@ def _offer_a_plan(
     if memory.queue.refused >= scratch.count:
         return last_resort(state, memory.queue.refused - scratch.count)
     if memory.queue.refused:
-        put_first(state, settings, scratch, best)
+        rank_first(state, settings, scratch, best)
     for _ in range(memory.queue.refused):
-        scratch.logits[best] = OUT_OF_THE_RUNNING
+        scratch.logits[best] = EXCLUDED
         best = favourite(scratch)
-    adopt(memory.plan, scratch.plans[best])
+    copy_plan(memory.plan, scratch.plans[best])
     return next_step(state, memory.plan)
 
 
@@ -80,7 +80,7 @@ def best_plan(
 
 
 @hot_kernel
-def put_first(state: State, settings: ExpertSettings, scratch: ExpertScratch, best: int) -> None:
+def rank_first(state: State, settings: ExpertSettings, scratch: ExpertScratch, best: int) -> None:
     """Fill the logits, and raise that of plan `best` above all the others."""
     liked = weigh_plans(state, settings, scratch)
     scratch.logits[best] = scratch.logits[liked] + (best != liked)

@@ -13,7 +13,7 @@ from klondike_stats.engine.state import Rulebook, State, card_at, run_length
 from klondike_stats.policies.expert.network import Values
 from klondike_stats.policies.expert.outlook import (
     Sets,
-    count_to,
+    count_up_to,
     describe_card,
     describe_outlook,
     describe_setting,
@@ -91,8 +91,8 @@ def describe_plan(state: State, scratch: ExpertScratch, plan: Plan) -> Values:
         + max(whereabouts(scratch, lower & -lower), whereabouts(scratch, lower & lower - 1)),
         place,
         around,
-        _use_of(card_at_index(recall, top), fitting, wanted, hosting),
-        _use_of(card_at_index(recall, top - 1), fitting, wanted, hosting),
+        _uses_of(card_at_index(recall, top), fitting, wanted, hosting),
+        _uses_of(card_at_index(recall, top - 1), fitting, wanted, hosting),
     )
     columns, reached = (tops, leads, wanted), (now, later, near)
     return (
@@ -151,20 +151,22 @@ def _prospects(rules: Rulebook, columns: Sets, reach: Sets, talon: int) -> Value
     after_more = after_two | guests(reached & after_two)
     unreached = talon & ~reached
     return (
-        count_to(leads & fitting, 2) * 6 + count_to(tops & wanted, 2) * 2 + (tops & SPACE != 0),
-        count_to(leads & after_one, 2) * 6
-        + count_to(leads & after_more, 2) * 2
+        count_up_to(leads & fitting, 2) * 6
+        + count_up_to(tops & wanted, 2) * 2
+        + (tops & SPACE != 0),
+        count_up_to(leads & after_one, 2) * 6
+        + count_up_to(leads & after_more, 2) * 2
         + (tops & (reached & wanted) << 4 & DECK != 0),
-        count_to(now & wanted, 2) * 9
-        + count_to(later & wanted, 2) * 3
-        + count_to(unreached & wanted, 2),
-        count_to(now & fitting, 2) * 9
-        + count_to(later & fitting, 2) * 3
-        + count_to(unreached & fitting, 2),
-        count_to(reached & hosting, 3) * 6
-        + count_to(unreached & hosting & fitting, 2) * 2
+        count_up_to(now & wanted, 2) * 9
+        + count_up_to(later & wanted, 2) * 3
+        + count_up_to(unreached & wanted, 2),
+        count_up_to(now & fitting, 2) * 9
+        + count_up_to(later & fitting, 2) * 3
+        + count_up_to(unreached & fitting, 2),
+        count_up_to(reached & hosting, 3) * 6
+        + count_up_to(unreached & hosting & fitting, 2) * 2
         + (near & unreached & (hosting & fitting | wanted) != 0),
-        count_to(reached & wanted << 4, 3) * 4 + count_to(reached & after_one, 3),
+        count_up_to(reached & wanted << 4, 3) * 4 + count_up_to(reached & after_one, 3),
     )
 
 
@@ -184,7 +186,7 @@ def _talon_place(state: State, scratch: ExpertScratch, index: int) -> tuple[int,
     earlier = cards_before(recall, index)
     return (
         place * 4 + on_the_beat * 2 + (index < recall.turned - 1),
-        count_to(playable & earlier, 2) * 3 + count_to(playable & ~earlier, 2),
+        count_up_to(playable & earlier, 2) * 3 + count_up_to(playable & ~earlier, 2),
     )
 
 
@@ -206,7 +208,7 @@ def _steps_from_home(state: State, card: int, most: int) -> int:
 
 
 @hot_kernel
-def _use_of(card: int, fitting: int, wanted: int, hosting: int) -> int:
+def _uses_of(card: int, fitting: int, wanted: int, hosting: int) -> int:
     """Return 1, 2 and 4 summed for a card that fits, goes up and hosts a run; 8 for no card."""
     uses = (card & fitting != 0) + (card & wanted != 0) * 2 + (card & hosting != 0) * 4
     return uses if card else 8

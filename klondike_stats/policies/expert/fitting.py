@@ -13,8 +13,8 @@ from klondike_stats.engine.loop import Table
 from klondike_stats.game.dealing import rulebook, shuffled
 from klondike_stats.game.rules import Rules
 from klondike_stats.policies.expert.network import LARGEST_WEIGHT, ROWS, UNIT, WIDTH
-from klondike_stats.policies.expert.player import told
-from klondike_stats.policies.expert.practice import Notebook, practise
+from klondike_stats.policies.expert.player import expert_settings
+from klondike_stats.policies.expert.practice import Trajectories, practise
 from klondike_stats.policies.expert.records import ExpertMemory
 from klondike_stats.policies.expert.weights import Matrix
 
@@ -23,8 +23,8 @@ _SHARES, _DEALS_A_SHARE = 4, 64
 DEALS_A_STEP = _SHARES * _DEALS_A_SHARE
 
 _STEP_SIZE = 0.003 * UNIT
-_FIRST_SPREAD = 0.04 * UNIT
-_MOMENTUM, _SCALE_MEMORY = 0.9, 0.998
+_INITIAL_SPREAD = 0.04 * UNIT
+_MOMENTUM, _VARIANCE_DECAY = 0.9, 0.998
 _SOFTENING = 0.5  # scales fitted weights down, or they would explore too little
 
 # What a setting may be in each share of the deals, if it varies. Common ones come more often.
@@ -56,9 +56,9 @@ class Fit:
         # RandomState is the generator whose stream NumPy promises to keep.
         self._random = np.random.RandomState(seed % 2**32)
         # The two halves start alike, and cancel.
-        fresh = np.tile(self._random.normal(0, _FIRST_SPREAD, (ROWS, WIDTH // 2)), 2)
+        fresh = np.tile(self._random.normal(0, _INITIAL_SPREAD, (ROWS, WIDTH // 2)), 2)
         self._weights = (fresh if start is None else _SOFTENING * start).astype(np.float32)
-        self._direction, self._scale = np.zeros((2, ROWS, WIDTH), np.float32)
+        self._mean, self._variance = np.zeros((2, ROWS, WIDTH), np.float32)
         self.step = 0
         self._shares = [_Share() for _ in range(_SHARES)]
 
@@ -67,22 +67,22 @@ class Fit:
 
     def saved(self) -> bytes:
         """Return a checkpoint from which `restore` goes on as if the fit had never stopped."""
-        state = np.stack([self._weights, self._direction, self._scale])
+        state = np.stack([self._weights, self._mean, self._variance])
         np.savez(file := io.BytesIO(), state=state, step=self.step)
         return file.getvalue()
 
     def restore(self, saved: bytes) -> None:
         kept = np.load(io.BytesIO(saved))
-        (self._weights, self._direction, self._scale), self.step = kept["state"], int(kept["step"])
+        (self._weights, self._mean, self._variance), self.step = kept["state"], int(kept["step"])
         for _ in range(self.step * _SHARES):
-            self._drawn()
+            self._draw_variations()
 
     def improve(self, steps: int, jobs: int) -> Iterator[None]:
         """Take gradient steps, and yield after each.
 
         Reward shaping and the step size fade to zero, so the fit ends on the true goal.
         """
-        direction, scale = self._direction, self._scale
+        mean, variance = self._mean, self._variance
         with ThreadPoolExecutor(min(jobs, _SHARES)) as pool:
             for step in range(self.step, steps):
                 left, weights = 1 - step / steps, self.weights()
@@ -90,19 +90,19 @@ class Fit:
                     first = step * DEALS_A_STEP + index * _DEALS_A_SHARE
                     share.prepare(*self._next_setting(), weights, self._seed, first)
                 gradient = sum(pool.map(_Share.gradient, self._shares, repeat(left)))
-                direction += (1 - _MOMENTUM) * (gradient - direction)
-                scale += (1 - _SCALE_MEMORY) * (gradient * gradient - scale)
-                typical = np.sqrt(scale / (1 - _SCALE_MEMORY ** (step + 1))) + 1e-3
-                self._weights += _STEP_SIZE * min(1.0, 1.5 * left) * direction / typical
+                mean += (1 - _MOMENTUM) * (gradient - mean)
+                variance += (1 - _VARIANCE_DECAY) * (gradient * gradient - variance)
+                typical = np.sqrt(variance / (1 - _VARIANCE_DECAY ** (step + 1))) + 1e-3
+                self._weights += _STEP_SIZE * min(1.0, 1.5 * left) * mean / typical
                 self._weights.clip(-LARGEST_WEIGHT, LARGEST_WEIGHT, out=self._weights)
                 self.step += 1
                 yield
 
-    def _drawn(self) -> dict[str, Any]:
+    def _draw_variations(self) -> dict[str, Any]:
         return {name: of[self._random.randint(len(of))] for name, of in self._varied.items()}
 
     def _next_setting(self) -> tuple[Rules, dict[str, Any]]:
-        drawn = self._drawn()
+        drawn = self._draw_variations()
         player = {name: drawn.pop(name, usual) for name, usual in self._player.items()}
         return Rules.parse(self._rules, **drawn), player
 
@@ -111,17 +111,19 @@ class _Share:
     """One thread's part of each step, with its own records to play in."""
 
     def __init__(self) -> None:
-        self._space = ExpertMemory.new(), Notebook.new()
+        self._records = ExpertMemory.new(), Trajectories.new()
 
     def prepare(
         self, rules: Rules, player: dict[str, Any], weights: Matrix, seed: int, first: int
     ) -> None:
-        self._table, self._told = Table.new(), told(player, rules, weights)
+        self._table, self._settings = Table.new(), expert_settings(player, rules, weights)
         self._table.states[0].rules = rulebook(rules)
         self._deals = first, shuffled(rules, seed, first, first + _DEALS_A_SHARE)
         self._line = np.zeros(rules.move_cap, np.int32)
 
     def gradient(self, shaping: float) -> NDArray[np.float32]:
         total = np.zeros((ROWS, WIDTH), np.float32)
-        practise(self._table, self._told, *self._space, *self._deals, self._line, shaping, total)
+        practise(
+            self._table, self._settings, *self._records, *self._deals, self._line, shaping, total
+        )
         return total

@@ -24,7 +24,7 @@ def describe_setting(state: State, settings: ExpertSettings, scratch: ExpertScra
     rules = state.rules
     passes = 4 if has_passes_to_spare(state) else min(rules.max_recycles, 3)
     forgets = scratch.recall.as_of_unseen != state.unseen
-    memory = count_to(without_lowest(scratch.recall.cards), 1) if forgets else 2
+    memory = count_up_to(without_lowest(scratch.recall.cards), 1) if forgets else 2
     buried = deepest = 0
     for column in range(7):
         buried += state.face_down[column] > 0
@@ -37,7 +37,7 @@ def describe_setting(state: State, settings: ExpertSettings, scratch: ExpertScra
         + has_free_spaces(rules) * 4
         + rules.whole_runs * 8,
         min(buried, 6) * 7 + min(deepest, 6),
-        min(lowest_foundation(state), 7) * 3 + count_to(scratch.hidden & KINGS, 2),
+        min(lowest_foundation(state), 7) * 3 + count_up_to(scratch.hidden & KINGS, 2),
     )
 
 
@@ -93,19 +93,19 @@ def describe_outlook(
     known_host, any_host = KINGS | guests(talon | tops), KINGS | guests(talon | tops | hidden)
     passed = later & cards_before(scratch.recall, top + 1)
     return (
-        count_to(hidden & fitting, 5) * 4 + count_to(hidden & wanted, 3),
-        count_to(hidden & after_one & ~fitting, 5) * 3
-        + count_to(hidden & (reached & wanted) << 4, 2),
-        count_to(leads & after_shift, 2) * 9
-        + count_to(fresh & wanted, 2) * 3
-        + count_to(fresh & fitting, 2),
-        count_to(leads & guests(wider & after_shift), 2) * 9 + min(size(talon & ~wider) >> 1, 8),
-        count_to(talon & ~any_host, 5) * 4 + count_to(hidden & ~any_host, 3),
-        count_to(leads & ~any_host, 3) * 5 + count_to(leads & ~known_host, 4),
-        count_to(passed & hosting, 2) * 9
-        + count_to(passed & wanted, 2) * 3
-        + count_to(passed & fitting, 2),
-        count_to(now & hosting & fitting, 2) * 3 + count_to(now & guests(now & fitting), 2),
+        count_up_to(hidden & fitting, 5) * 4 + count_up_to(hidden & wanted, 3),
+        count_up_to(hidden & after_one & ~fitting, 5) * 3
+        + count_up_to(hidden & (reached & wanted) << 4, 2),
+        count_up_to(leads & after_shift, 2) * 9
+        + count_up_to(fresh & wanted, 2) * 3
+        + count_up_to(fresh & fitting, 2),
+        count_up_to(leads & guests(wider & after_shift), 2) * 9 + min(size(talon & ~wider) >> 1, 8),
+        count_up_to(talon & ~any_host, 5) * 4 + count_up_to(hidden & ~any_host, 3),
+        count_up_to(leads & ~any_host, 3) * 5 + count_up_to(leads & ~known_host, 4),
+        count_up_to(passed & hosting, 2) * 9
+        + count_up_to(passed & wanted, 2) * 3
+        + count_up_to(passed & fitting, 2),
+        count_up_to(now & hosting & fitting, 2) * 3 + count_up_to(now & guests(now & fitting), 2),
         _depth_class(state, leads & fitting) * 5 + _depth_class(state, leads & after_one),
     )
 
@@ -133,5 +133,5 @@ def whereabouts(scratch: ExpertScratch, card: int) -> int:
 
 
 @hot_kernel
-def count_to(cards: int, most: int) -> int:
+def count_up_to(cards: int, most: int) -> int:
     return min(size(cards), most)

@@ -21,35 +21,39 @@ from klondike_stats.policies.expert.weights import (
     Matrix,
     as_matrix,
     checked_weights,
-    is_whole,
+    is_complete,
     shipped,
     shipped_set,
 )
 from klondike_stats.policies.policy import BuiltIn, Setting
 
-_NEVER_FORGOT = ("vegas1", "draw3-score")  # the sets that practised with full memory alone
+_FULL_MEMORY_SETS = ("vegas1", "draw3-score")  # the sets that practised with full memory alone
 
 
 def new_expert(
     settings: Mapping[str, Any], rules: Rules
 ) -> tuple[ExpertSettings, ExpertMemory, ExpertScratch]:
-    return told(settings, rules, _weights(settings, rules)), ExpertMemory.new(), ExpertScratch.new()
+    return (
+        expert_settings(settings, rules, _weights(settings, rules)),
+        ExpertMemory.new(),
+        ExpertScratch.new(),
+    )
 
 
 def _weights(settings: Mapping[str, Any], rules: Rules) -> Matrix:
     """Return the weights to play with. Features that the settings omit keep the shipped ones."""
     name, _ = shipped_set(rules, goal_of(rules, settings["goal"]).name)
     given = settings["weights"]
-    return as_matrix(given, None if is_whole(given) else shipped(name))
+    return as_matrix(given, None if is_complete(given) else shipped(name))
 
 
-def _network(settings: Mapping[str, Any], rules: Rules) -> dict[str, str]:
+def _network_hash(settings: Mapping[str, Any], rules: Rules) -> dict[str, str]:
     """Return a hash of the weights, for a run's identity."""
     weights = _weights(settings, rules).astype("<i2")
     return {"network": hashlib.sha256(weights.tobytes()).hexdigest()[:16]}
 
 
-def told(settings: Mapping[str, Any], rules: Rules, weights: Matrix) -> ExpertSettings:
+def expert_settings(settings: Mapping[str, Any], rules: Rules, weights: Matrix) -> ExpertSettings:
     """Return the record of settings that `expert`'s kernels read."""
     memory, goal = settings.get("memory", True), goal_of(rules, settings["goal"]).name
     mistakes = sum(settings.get(name, False) << bit for bit, name in enumerate(MISTAKES))
@@ -65,12 +69,14 @@ def told(settings: Mapping[str, Any], rules: Rules, weights: Matrix) -> ExpertSe
     )
 
 
-def unfitted(settings: Mapping[str, Any], rules: Rules) -> str:
+def _unfitted_warning(settings: Mapping[str, Any], rules: Rules) -> str:
     """Return a warning if the weights were not fitted for these rules, or else nothing."""
     goal = goal_of(rules, settings["goal"]).name
     name, is_fitted = shipped_set(rules, goal)
     forgets = settings.get("memory", True) is not True and settings["memory"] < rules.stock_size
-    if is_whole(settings["weights"]) or (is_fitted and not (forgets and name in _NEVER_FORGOT)):
+    if is_complete(settings["weights"]) or (
+        is_fitted and not (forgets and name in _FULL_MEMORY_SETS)
+    ):
         return ""
     command = f"klondike-stats tune --rules {rules} --goal {goal} --start expert"
     command += " --vary memory" * forgets
@@ -109,8 +115,8 @@ EXPERT = BuiltIn(
     pace=10_000,
     begin=begin,
     offer=offer,
-    caution=unfitted,
-    depends_on=_network,
+    caution=_unfitted_warning,
+    depends_on=_network_hash,
     new_player=new_expert,
     settings={
         **PLAN_SETTINGS,

@@ -18,8 +18,8 @@ MISTAKES = {
 }
 LEAVE_LOW_CARDS, EMPTY_WITHOUT_KING, RECYCLE_FIRST, RUSH_MIDDLE_CARDS = (1, 2, 4, 8)
 
-_COMPULSION = 1 << 24  # more than any difference in logit
-OUT_OF_THE_RUNNING = -(1 << 62)
+_FORCED = 1 << 24  # more than any difference in logit
+EXCLUDED = -(1 << 62)
 
 
 @hot_kernel
@@ -39,28 +39,30 @@ def weigh_plans(state: State, settings: ExpertSettings, scratch: ExpertScratch) 
     for index in range(scratch.count):
         plan = scratch.plans[index]
         logit = weigh_plan(settings.weights, describe_plan(state, scratch, plan), scratch.totals)
-        scratch.logits[index] = logit + (_urge(state, settings, plan) if settings.mistakes else 0)
+        scratch.logits[index] = logit + (
+            _mistake_bias(state, settings, plan) if settings.mistakes else 0
+        )
         best = index if scratch.logits[index] > scratch.logits[best] else best
     return best
 
 
 @kernel
-def _urge(state: State, settings: ExpertSettings, plan: Plan) -> int:
+def _mistake_bias(state: State, settings: ExpertSettings, plan: Plan) -> int:
     """Return what mistakes add to a plan's logit: a huge amount to force it, or to put it off."""
     rank, source = (card_of(plan.move) >> 2) + 1, source_of(plan.move)
     if plan.kind == STOP:  # what is put off is still done before giving up
-        return -_COMPULSION if settings.mistakes & LEAVE_LOW_CARDS else 0
+        return -_FORCED if settings.mistakes & LEAVE_LOW_CARDS else 0
     if plan.kind <= STOCK_UP and settings.mistakes & RUSH_MIDDLE_CARDS and 5 <= rank <= 9:
-        return _COMPULSION
+        return _FORCED
     if (
         plan.kind in (COLUMN_UP, UNCOVER_AND_UP)
         and settings.mistakes & LEAVE_LOW_CARDS
         and rank <= 2
     ):
         turns_card = state.face_down[source] > 0 and run_length(state, source) == 1
-        return 0 if turns_card else -_COMPULSION
+        return 0 if turns_card else -_FORCED
     if plan.kind == MOVE_RUN and settings.mistakes & EMPTY_WITHOUT_KING:
         king_ready = (state.leads | state.waste_top) & KINGS
         if state.face_down[source] == 0 and not king_ready:
-            return _COMPULSION
+            return _FORCED
     return 0

@@ -55,7 +55,7 @@ def refresh(recall: Recall, state: State, unknown: int) -> None:
 
 
 @hot_kernel
-def forget(recall: Recall) -> None:
+def invalidate(recall: Recall) -> None:
     """Mark the recall as stale, so that `refresh` rebuilds it."""
     recall.as_of_slots = -1
 

@@ -14,7 +14,7 @@ WINS, DOLLARS, SCORE = range(3)
 
 MAX_PLANS = 128  # 52 stock cards with 2 plans each is already more than columns can take
 WAYS = 8  # how many plans of each fork the lookahead may try
-MOST_FORKS, NO_FORK = 1024, -1
+MAX_FORKS, NO_FORK = 1024, -1
 
 
 class ExpertSettings(Record):
@@ -55,9 +55,9 @@ class Foresight(Record):
     count: int
     memory: ExpertMemory
     blanks: Cards = inline(np.int8, LARGEST_DEAL)  # stands in for the deal
-    regrets: Array[int] = inline(np.int32, MOST_FORKS)  # of each fork's next way
-    keys: Array[np.uint64] = inline(np.uint64, MOST_FORKS)
-    forks: Array[Fork] = inline(Fork, MOST_FORKS)
+    regrets: Array[int] = inline(np.int32, MAX_FORKS)  # of each fork's next way
+    keys: Array[np.uint64] = inline(np.uint64, MAX_FORKS)
+    forks: Array[Fork] = inline(Fork, MAX_FORKS)
 
 
 class ExpertScratch(Record):

@@ -68,19 +68,19 @@ def _weigh_position(context: Any, weights: Any, values: Any, totals: Any) -> Any
 def _weigh_plan(context: Any, weights: Any, values: Any, totals: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         total, zero = _plan_totals(context, builder, signature, arguments), ir.Constant(_ROW, None)
-        counted = builder.select(builder.icmp_signed(">", total, zero), total, zero)
+        active = builder.select(builder.icmp_signed(">", total, zero), total, zero)
         wide = ir.VectorType(ir.IntType(32), WIDTH)
         signs = ir.Constant(wide, [1] * (WIDTH // 2) + [-1] * (WIDTH // 2))
         add_up = builder.module.declare_intrinsic(
             f"llvm.vector.reduce.add.v{WIDTH}i32", fnty=ir.FunctionType(wide.element, [wide])
         )
-        logit = builder.call(add_up, [builder.mul(builder.sext(counted, wide), signs)])
+        logit = builder.call(add_up, [builder.mul(builder.sext(active, wide), signs)])
         return builder.sext(logit, ir.IntType(64))
 
     return types.int64(weights, types.UniTuple(types.int64, len(PLAN_FEATURES)), totals), emit
 
 
-def _counted(context: Any, weights: Any, values: Any, totals: Any) -> Any:
+def _active_units(context: Any, weights: Any, values: Any, totals: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         total = _plan_totals(context, builder, signature, arguments)
         above = builder.icmp_signed(">", total, ir.Constant(_ROW, None))
@@ -89,7 +89,7 @@ def _counted(context: Any, weights: Any, values: Any, totals: Any) -> Any:
     return types.int64(weights, types.UniTuple(types.int64, len(PLAN_FEATURES)), totals), emit
 
 
-def _push_rows(context: Any, gradient: Any, values: Any, counted: Any, push: Any) -> Any:
+def _add_to_gradient(context: Any, gradient: Any, values: Any, active: Any, push: Any) -> Any:
     def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
         floats = ir.VectorType(ir.FloatType(), WIDTH)
         rows = context.make_array(gradient)(context, builder, arguments[0]).data
@@ -116,6 +116,8 @@ weigh_position: Callable[[Grid[int], Values, Array[int]], None] = intrinsic(_wei
 # A plan's logit, given those totals.
 weigh_plan: Callable[[Grid[int], Values, Array[int]], int] = intrinsic(_weigh_plan)
 # The set of a plan's totals that are above zero. Only their weights can change its logit.
-counted_totals: Callable[[Grid[int], Values, Array[int]], int] = intrinsic(_counted)
+active_units: Callable[[Grid[int], Values, Array[int]], int] = intrinsic(_active_units)
 # Add to a gradient the push that raises the logit of a plan with these values and counted totals.
-push_rows: Callable[[NDArray[np.float32], Array[int], int, float], None] = intrinsic(_push_rows)
+add_to_gradient: Callable[[NDArray[np.float32], Array[int], int, float], None] = intrinsic(
+    _add_to_gradient
+)

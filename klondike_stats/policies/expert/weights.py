@@ -23,7 +23,12 @@ from klondike_stats.policies.expert.network import (
 Weights = dict[str, list[list[int]]]
 Matrix = NDArray[np.int16]
 
-_PLAY = ("draw", "passes", "spaces", "runs")  # the presets' sets know both sights and take-backs
+_RULES_THAT_MATTER = (
+    "draw",
+    "passes",
+    "spaces",
+    "runs",
+)  # the presets' sets know both sights and take-backs
 _AS_GOOD_AS_UNLIMITED = 30  # passes
 _ROWS_OF = {
     feature: slice(first, first + count)
@@ -36,7 +41,7 @@ def shipped_set(rules: Rules, goal: str) -> tuple[str, bool]:
     if (rules.passes or 0) >= _AS_GOOD_AS_UNLIMITED:
         rules = Rules.parse(rules, passes=None)
     usual = Rules(Rules.parse(rules, scoring="vegas" if goal == "dollars" else "standard").preset)
-    on_preset = all(getattr(rules, name) == getattr(usual, name) for name in _PLAY)
+    on_preset = all(getattr(rules, name) == getattr(usual, name) for name in _RULES_THAT_MATTER)
     if goal == "score":
         return "draw3-score", on_preset and usual.preset == "draw3"
     if on_preset and goal == usual.goal:
@@ -50,7 +55,7 @@ def shipped(name: str) -> Matrix:
     return as_matrix(tomllib.loads(text)["weights"])
 
 
-def is_whole(weights: Weights) -> bool:
+def is_complete(weights: Weights) -> bool:
     """Return whether weights cover every feature, and so are no mere changes to a shipped set."""
     return weights.keys() == FEATURES.keys()
 

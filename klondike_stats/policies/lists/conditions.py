@@ -13,8 +13,8 @@ LONGEST, DEEPEST, LARGEST = 400, 40, 1_000_000
 
 _JOINS = ("and", "or", "not")
 _TOKEN = re.compile(r"\w+(?:\.\d+)?|[<>=!]=|[-+<>()]|&&|\|\||\S")
-_INSTEAD = {"=": "==", "&": "and", "&&": "and", "|": "or", "||": "or", "!": "not"}
-_INSTEAD |= {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "–": "-", "is": "==", ",": "and"}
+_CORRECTIONS = {"=": "==", "&": "and", "&&": "and", "|": "or", "||": "or", "!": "not"}
+_CORRECTIONS |= {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "–": "-", "is": "==", ",": "and"}
 _SIGNS = ("+", "-", "*", "%", "<", "<=", ">", ">=", "==", "!=", "(", ")")
 
 
@@ -32,7 +32,7 @@ MOVES = Vocabulary(
 )
 
 
-def checked(
+def checked_condition(
     text: object, parameters: Mapping[str, int], is_sum: bool = False, words: Vocabulary = MOVES
 ) -> str:
     """Return a condition, or a sum, in its standard spelling, or raise `InputError`."""
@@ -46,16 +46,16 @@ def checked(
     try:
         tree = ast.parse(" ".join(tokens), mode="eval").body
     except (SyntaxError, MemoryError, RecursionError):
-        raise _garbled(text) from None
+        raise _syntax_error(text) from None
     _check_shape(tree, text, is_sum)
     if not is_sum:
-        _check_questions(tree, parameters, words.facts, words.subject)
+        _check_is_boolean(tree, parameters, words.facts, words.subject)
     return ast.unparse(tree)
 
 
 def _checked_word(word: str, parameters: Collection[str], words: Vocabulary) -> str:
-    if word in _INSTEAD:
-        raise InputError(f"{shorten(word)} cannot be used. Write '{_INSTEAD[word]}'.")
+    if word in _CORRECTIONS:
+        raise InputError(f"{shorten(word)} cannot be used. Write '{_CORRECTIONS[word]}'.")
     if word.isascii() and word.isdecimal() and int(word) <= LARGEST:
         return str(int(word))
     if word[0].isdigit():
@@ -85,28 +85,28 @@ def _check_shape(node: ast.expr, text: str, is_sum: bool, depth: int = 0) -> Non
                 )
             within_sum = isinstance(node, ast.Compare)
         case _:
-            raise _garbled(text)
+            raise _syntax_error(text)
     for child in ast.iter_child_nodes(node):
         if isinstance(child, ast.expr):
             _check_shape(child, text, within_sum, depth + 1)
 
 
-def _check_questions(
+def _check_is_boolean(
     node: ast.expr, parameters: Mapping[str, int], facts: Collection[str], subject: str
 ) -> None:
     """Refuse a number where a yes or no belongs, as in `rank == queen or king`."""
     match node:
         case ast.BoolOp(values=parts):
             compared = (part.left for part in parts if isinstance(part, ast.Compare))
-            asked = (ast.unparse(left) for left in compared if _asks_a_fact(left, facts))
+            asked = (ast.unparse(left) for left in compared if _mentions_a_fact(left, facts))
             subject = next(asked, subject)
             for part in parts:
-                _check_questions(part, parameters, facts, subject)
+                _check_is_boolean(part, parameters, facts, subject)
         case ast.UnaryOp(op=ast.Not(), operand=operand):
-            _check_questions(operand, parameters, facts, subject)
+            _check_is_boolean(operand, parameters, facts, subject)
         case ast.Name(id=name) if name in ("true", "false") or parameters.get(name) in (0, 1):
             return  # a switch
-        case _ if not isinstance(node, ast.Compare) and not _asks_a_fact(node, facts):
+        case _ if not isinstance(node, ast.Compare) and not _mentions_a_fact(node, facts):
             number = ast.unparse(node)
             raise InputError(
                 f"{shorten(number)} is a number, so on its own it asks nothing. Compare something "
@@ -114,11 +114,11 @@ def _check_questions(
             )
 
 
-def _asks_a_fact(node: ast.expr, facts: Collection[str]) -> bool:
+def _mentions_a_fact(node: ast.expr, facts: Collection[str]) -> bool:
     return any(isinstance(each, ast.Name) and each.id in facts for each in ast.walk(node))
 
 
-def _garbled(text: str) -> InputError:
+def _syntax_error(text: str) -> InputError:
     return InputError(
         f"{shorten(text)} cannot be read. Join its parts with `and` or `or`, give each sign a "
         "word on both sides, and close every bracket."

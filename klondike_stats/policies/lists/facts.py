@@ -82,7 +82,7 @@ def _uncovered(state: State, move: int) -> int:
 
 
 @kernel
-def _welcomed(state: State, move: int) -> int:
+def _newly_fitting(state: State, move: int) -> int:
     """Return the cards that fit on what a move places on a column, or uncovers in one."""
     if count_of(move) == 0:
         return 0
@@ -97,7 +97,7 @@ def _runs_freed(state: State, move: int) -> int:
 
     A whole column that could only go to a space does not count.
     """
-    runs = columns_holding(state.lead, _welcomed(state, move)) & ~only(source_of(move))
+    runs = columns_holding(state.lead, _newly_fitting(state, move)) & ~only(source_of(move))
     if target_of(move) < WASTE <= source_of(move):
         return runs & ~only(target_of(move))
     for column in range(state.rules.columns if _uncovered(state, move) == SPACE else 0):
@@ -209,7 +209,7 @@ def freed_face_down(state: State, move: int) -> int:
 @fact
 def frees_waste(state: State, move: int) -> int:
     """The waste's top card can then go there."""
-    return state.waste_top & _welcomed(state, move) != 0
+    return state.waste_top & _newly_fitting(state, move) != 0
 
 
 @steady_fact

@@ -17,7 +17,7 @@ from klondike_stats.policies.lists.rulelist import RuleList
 Results = NDArray[np.float32]
 Play = Callable[[RuleList, int, int], Results]  # what each deal from a start to a stop is worth
 
-_CLEAR = 2.0  # the standard errors by which a change must lead
+_CLEAR_LEAD = 2.0  # the standard errors by which a change must lead
 _HEATS = ((1 / 32, -0.5), (1 / 8, 0.0), (1 / 2, 1.0))  # a share of the deals, and the lead to go on
 _FEWEST_IN_A_HEAT = 2000
 
@@ -27,7 +27,7 @@ class Change(NamedTuple):
     what: str
 
 
-def improved(listed: RuleList, play: Play, deals: int, has_base: bool) -> Iterator[Change | None]:
+def hill_climb(listed: RuleList, play: Play, deals: int, has_base: bool) -> Iterator[Change | None]:
     """Try changes to a list. Yield each one that is kept, and None for each that is not.
 
     Only a list with a base may lose its last rule.
@@ -38,14 +38,14 @@ def improved(listed: RuleList, play: Play, deals: int, has_base: bool) -> Iterat
         for change in fresh:
             tried.add(change.listed)
             simpler = len(change.listed.rules) < len(listed.rules)
-            if (results := raced(change.listed, held, play, simpler)) is not None:
+            if (results := race(change.listed, held, play, simpler)) is not None:
                 listed, held = change.listed, results
                 yield change
                 break
             yield None
 
 
-def raced(rival: RuleList, held: Results, play: Play, simpler: bool = False) -> Results | None:
+def race(rival: RuleList, held: Results, play: Play, simpler: bool = False) -> Results | None:
     """Return the rival's results on all deals if it beats the results `held`, or else None.
 
     It must pass a paired test at each heat. A `simpler` rival need only not be behind.
@@ -54,7 +54,7 @@ def raced(rival: RuleList, held: Results, play: Play, simpler: bool = False) -> 
     heats = [(int(share * len(held)), lead) for share, lead in _HEATS]
     for stop, needed in [
         *(heat for heat in heats if heat[0] >= _FEWEST_IN_A_HEAT),
-        (len(held), _CLEAR),
+        (len(held), _CLEAR_LEAD),
     ]:
         results = np.concatenate([results, play(rival, len(results), stop)])
         gains = (results - held[:stop]).astype(float)

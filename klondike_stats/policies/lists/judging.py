@@ -14,10 +14,10 @@ from klondike_stats.policies.lists.kinds import KINDS, kind_of, kinds_on_offer, 
 from klondike_stats.policies.lists.program import MOST_RULES, NO, OPEN, TIMES, YES, Program, Test
 
 _JUDGED = 1 << KINDS  # which is no kind
-_read = switch(tuple(READERS.values()))
+_read_fact = switch(tuple(READERS.values()))
 
 
-class Judge(Record):
+class RuleScratch(Record):
     """A rule list's scratch space, with its counts of what each rule did."""
 
     settled: int  # kinds of move that no `play` rule wants until a card moves or the pass ends
@@ -32,49 +32,51 @@ class Judge(Record):
 
 
 @hot_kernel
-def play_by_rule(state: State, program: Program, judge: Judge) -> int:
+def play_by_rule(state: State, program: Program, scratch: RuleScratch) -> int:
     """Return the first move of the `play` rules that has not been refused already."""
-    open_kinds = kinds_on_offer(state) & program.played_kinds & ~judge.settled
+    open_kinds = kinds_on_offer(state) & program.played_kinds & ~scratch.settled
     if open_kinds == 0:
         return NO_MOVE
-    refused = judge.queue.refused
-    move = _first_rule_to_play(state, program, judge, open_kinds)
+    refused = scratch.queue.refused
+    move = _first_rule_to_play(state, program, scratch, open_kinds)
     # Nothing is settled if a rule fired: even one that only draws hides the rules below it.
-    judge.settled = 0 if move or refused else program.steady_kinds | _JUDGED
+    scratch.settled = 0 if move or refused else program.steady_kinds | _JUDGED
     return move
 
 
 @kernel
-def _first_rule_to_play(state: State, program: Program, judge: Judge, open_kinds: int) -> int:
+def _first_rule_to_play(
+    state: State, program: Program, scratch: RuleScratch, open_kinds: int
+) -> int:
     rules, kinds = 0, open_kinds
     while kinds:
         rules, kinds = rules | program.rules_for[lowest(kinds)], without_lowest(kinds)
-    rules &= program.plays & (program.restless if judge.settled else -1)
+    rules &= program.plays & (program.unsteady_rules if scratch.settled else -1)
     while rules:
         rule = lowest(rules)
-        count = list_kinds(state, judge.moves, open_kinds & program.kinds_of[rule])
+        count = list_kinds(state, scratch.moves, open_kinds & program.kinds_of[rule])
         while True:
-            best = _best_match(state, program, judge, rule, count)
+            best = _best_match(state, program, scratch, rule, count)
             if best < 0:
                 break
-            move, judge.moves[best] = int(judge.moves[best]), NO_MOVE
+            move, scratch.moves[best] = int(scratch.moves[best]), NO_MOVE
             against = rule_against(state, program, move, rule) if program.avoided_kinds else 0
             if against:
-                note_strike(state, judge, against)
-            elif in_turn(judge.queue, move):
-                judge.decided[rule] += 1
-                judge.made_by[state.moves] = rule + 1
+                note_strike(state, scratch, against)
+            elif in_turn(scratch.queue, move):
+                scratch.decided[rule] += 1
+                scratch.made_by[state.moves] = rule + 1
                 return move
         rules = without_lowest(rules)
     return NO_MOVE
 
 
 @hot_kernel
-def _best_match(state: State, program: Program, judge: Judge, rule: int, count: int) -> int:
+def _best_match(state: State, program: Program, scratch: RuleScratch, rule: int, count: int) -> int:
     """Return the index of the listed move that a rule matches and ranks highest, or -1."""
     best, most = -1, 0
     for index in range(count):
-        move = judge.moves[index]
+        move = scratch.moves[index]
         kind = lowest(kind_of(state, move))
         if move and _matches(state, program, program.starts[rule, kind], move):
             if program.ranks[rule, kind] == NO or count == 1:
@@ -99,15 +101,15 @@ def rule_against(state: State, program: Program, move: int, before: int) -> int:
 
 
 @hot_kernel
-def note_strike(state: State, judge: Judge, number: int) -> None:
+def note_strike(state: State, scratch: RuleScratch, number: int) -> None:
     """Count that an `avoid` rule struck out a move that would otherwise have been played.
 
     A move that waits through many draws counts once.
     """
-    judge.last_strike = state.kept_moves + 1
-    judge.decided[number - 1] += judge.struck_since[number - 1] != judge.last_strike
-    judge.struck_since[number - 1] = judge.last_strike
-    judge.struck_by[state.moves] = number
+    scratch.last_strike = state.kept_moves + 1
+    scratch.decided[number - 1] += scratch.struck_since[number - 1] != scratch.last_strike
+    scratch.struck_since[number - 1] = scratch.last_strike
+    scratch.struck_by[state.moves] = number
 
 
 @hot_kernel
@@ -126,7 +128,7 @@ def _total(state: State, program: Program, test: Test, move: int) -> int:
     for term in range(test.first_term, test.end_term):
         fact, factor = program.facts[term], program.factors[term]
         if fact >= 0:
-            total += factor * _read(fact, state, move)
+            total += factor * _read_fact(fact, state, move)
         elif fact == OPEN:
             program.waiting[depth], total, depth = total, factor, depth + 1
         else:

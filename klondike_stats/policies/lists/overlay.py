@@ -14,8 +14,8 @@ from klondike_stats.engine.bits import lowest, only, without_lowest
 from klondike_stats.engine.candidates import (
     Memory,
     Plan,
-    adopt,
-    drop,
+    copy_plan,
+    drop_plan,
     in_turn,
     named_after,
     next_step,
@@ -29,7 +29,12 @@ from klondike_stats.engine.play import play_move
 from klondike_stats.engine.shuffle import Cards
 from klondike_stats.engine.state import LARGEST_DEAL, UNLIMITED, State, States
 from klondike_stats.policies.lists.facts import whole_idle_passes
-from klondike_stats.policies.lists.judging import Judge, note_strike, play_by_rule, rule_against
+from klondike_stats.policies.lists.judging import (
+    RuleScratch,
+    note_strike,
+    play_by_rule,
+    rule_against,
+)
 from klondike_stats.policies.lists.kinds import kind_of
 from klondike_stats.policies.lists.program import MOST_RULES, Program
 from klondike_stats.policies.policy import BuiltIn
@@ -38,7 +43,7 @@ from klondike_stats.policies.steps import turn_unless_idle
 VERSION = 2  # raise it whenever a list's play or a fact's meaning changes
 
 
-class Desk(Judge):
+class OverlayScratch(RuleScratch):
     """The scratch space of a rule list and of its dealings with the base."""
 
     moment: int  # changes when a card moves, the stock runs out or a pass begins
@@ -56,60 +61,60 @@ def overlay(base: Kernels) -> Kernels:
 
 @cache
 def _overlay(base_begin: Any, base_candidate: Any) -> Kernels:
-    def begin_listed(memory: Memory, scratch: Pair[Desk, Any]) -> None:
+    def begin_with_list(memory: Memory, scratch: Pair[OverlayScratch, Any]) -> None:
         _clear(scratch.first)
         base_begin(memory, scratch.second)
 
-    def listed(
+    def candidate_with_list(
         state: State,
         settings: Pair[Program, Any],
         memory: Memory,
-        scratch: Pair[Desk, Any],
+        scratch: Pair[OverlayScratch, Any],
         nth: int,
     ) -> int:
         """Return the nth candidate: a rule's move, or else a move of the base that is allowed."""
-        program, desk = settings.first, scratch.first
-        _catch_up(state, desk, nth)
-        move = play_by_rule(state, program, desk) if desk.asked == 0 else NO_MOVE
+        program, own = settings.first, scratch.first
+        _prepare(state, own, nth)
+        move = play_by_rule(state, program, own) if own.asked == 0 else NO_MOVE
         if move:
-            drop(memory.plan)
-        while not (move or desk.resigned):
-            wish = base_candidate(state, settings.second, memory, scratch.second, desk.asked)
-            desk.asked, desk.resigned = desk.asked + 1, wish == NO_MOVE
-            if desk.resigned:
-                wish = _another_look(state, program, desk)
-            is_new = desk.asked > 1 or not memory.resumed
-            move = wish and _allowed(state, program, desk, memory.plan, is_new, wish)
+            drop_plan(memory.plan)
+        while not (move or own.resigned):
+            offered = base_candidate(state, settings.second, memory, scratch.second, own.asked)
+            own.asked, own.resigned = own.asked + 1, offered == NO_MOVE
+            if own.resigned:
+                offered = _instead_of_resigning(state, program, own)
+            is_new = own.asked > 1 or not memory.resumed
+            move = offered and _allowed(state, program, own, memory.plan, is_new, offered)
         return move
 
-    begin = hot_kernel(named_after(base_candidate, begin_listed))
-    candidate = hot_kernel(named_after(base_candidate, listed))
+    begin = hot_kernel(named_after(base_candidate, begin_with_list))
+    candidate = hot_kernel(named_after(base_candidate, candidate_with_list))
     return Kernels(begin, candidate, game_loop(begin, game_player(candidate)))
 
 
 @hot_kernel
-def _clear(desk: Desk) -> None:
-    desk.moment, desk.last_strike = -1, 0
+def _clear(scratch: OverlayScratch) -> None:
+    scratch.moment, scratch.last_strike = -1, 0
     for rule in range(MOST_RULES):
-        desk.struck_since[rule] = 0
+        scratch.struck_since[rule] = 0
 
 
 @hot_kernel
-def _catch_up(state: State, desk: Desk, nth: int) -> None:
+def _prepare(state: State, scratch: OverlayScratch, nth: int) -> None:
     """Prepare for the nth candidate, and drop what was cached if a card moved or a pass ended."""
     moment = state.kept_moves << 32 | state.recycles << 1 | (state.stock == 0)
-    if moment != desk.moment:
-        desk.moment, desk.settled = moment, 0
-    desk.queue.refused = nth
+    if moment != scratch.moment:
+        scratch.moment, scratch.settled = moment, 0
+    scratch.queue.refused = nth
     if nth == 0:
-        desk.asked, desk.resigned = 0, False
-    elif desk.asked == 0:  # a rule's move was refused, so that rule did not decide
-        desk.decided[desk.made_by[state.moves] - 1] -= 1
-        desk.made_by[state.moves] = 0
+        scratch.asked, scratch.resigned = 0, False
+    elif scratch.asked == 0:  # a rule's move was refused, so that rule did not decide
+        scratch.decided[scratch.made_by[state.moves] - 1] -= 1
+        scratch.made_by[state.moves] = 0
 
 
 @kernel
-def _another_look(state: State, program: Program, desk: Desk) -> int:
+def _instead_of_resigning(state: State, program: Program, scratch: OverlayScratch) -> int:
     """Return a draw or a recycle in place of resigning, if the list may allow a move later."""
     waits = (
         whole_idle_passes(state) < program.awaits_idle_passes
@@ -119,55 +124,67 @@ def _another_look(state: State, program: Program, desk: Desk) -> int:
     )
     if waits:
         return turn_stock(state)
-    finishes_pass = program.reads_the_pass or desk.last_strike == state.kept_moves + 1
+    finishes_pass = program.reads_the_pass or scratch.last_strike == state.kept_moves + 1
     return turn_unless_idle(state) if finishes_pass else NO_MOVE
 
 
 @hot_kernel
 def _allowed(
-    state: State, program: Program, desk: Desk, plan: Plan, is_new: bool, wish: int
+    state: State, program: Program, scratch: OverlayScratch, plan: Plan, is_new: bool, offered: int
 ) -> int:
     """Return the first move of the base's candidate, or `NO_MOVE` if a rule avoids any part."""
-    if kind_of(state, wish) & program.avoided_kinds:
-        wish = _vetted(state, state, program, desk, wish, plan.move == NO_MOVE)
-    if wish and plan.move and is_new and program.avoided_kinds:
-        return wish if _rehearse(state, program, desk, plan, wish) else NO_MOVE
-    return wish
+    if kind_of(state, offered) & program.avoided_kinds:
+        offered = _allowed_or_substitute(
+            state, state, program, scratch, offered, plan.move == NO_MOVE
+        )
+    if offered and plan.move and is_new and program.avoided_kinds:
+        return offered if _plan_is_allowed(state, program, scratch, plan, offered) else NO_MOVE
+    return offered
 
 
 @kernel
-def _rehearse(state: State, program: Program, desk: Desk, plan: Plan, move: int) -> bool:
+def _plan_is_allowed(
+    state: State, program: Program, scratch: OverlayScratch, plan: Plan, move: int
+) -> bool:
     """Return whether the rest of a plan is allowed. Cards that it would turn up stay unknown."""
-    desk.spare[0] = state
-    spare, rest = desk.spare[0], desk.rehearsed
-    adopt(rest, plan)
+    scratch.spare[0] = state
+    spare, rest = scratch.spare[0], scratch.rehearsed
+    copy_plan(rest, plan)
     for place in range(LARGEST_DEAL):
-        desk.no_cards[place] = UNSEEN
+        scratch.no_cards[place] = UNSEEN
     while move and rest.move:
-        play_move(spare, desk.no_cards, move)
+        play_move(spare, scratch.no_cards, move)
         move = next_step(spare, rest)
-        move = move and _vetted(state, spare, program, desk, move, rest.move == NO_MOVE)
+        move = move and _allowed_or_substitute(
+            state, spare, program, scratch, move, rest.move == NO_MOVE
+        )
     return move != NO_MOVE
 
 
 @kernel
-def _vetted(now: State, state: State, program: Program, desk: Desk, wish: int, last: bool) -> int:
+def _allowed_or_substitute(
+    now: State, state: State, program: Program, scratch: OverlayScratch, offered: int, last: bool
+) -> int:
     """Return the move if no `avoid` rule matches it, and otherwise a substitute or `NO_MOVE`.
 
     Only the last move of a plan has a substitute: the same cards to another column.
     """
-    against = rule_against(state, program, wish, MOST_RULES)
+    against = rule_against(state, program, offered, MOST_RULES)
     if not against:
-        return wish
-    note_strike(now, desk, against)
-    if target_of(wish) >= WASTE or not last:
+        return offered
+    note_strike(now, scratch, against)
+    if target_of(offered) >= WASTE or not last:
         return NO_MOVE
-    targets = legal_targets(state, card_of(wish)) & ~only(source_of(wish)) & ~only(target_of(wish))
-    if takes_whole_run(state, wish) and state.face_down[source_of(wish)] == 0:
+    targets = (
+        legal_targets(state, card_of(offered))
+        & ~only(source_of(offered))
+        & ~only(target_of(offered))
+    )
+    if takes_whole_run(state, offered) and state.face_down[source_of(offered)] == 0:
         targets &= ~spaces(state)
     while targets:
-        if not rule_against(state, program, onto(wish, lowest(targets)), MOST_RULES):
-            return onto(wish, lowest(targets))
+        if not rule_against(state, program, onto(offered, lowest(targets)), MOST_RULES):
+            return onto(offered, lowest(targets))
         targets = without_lowest(targets)
     return NO_MOVE
 

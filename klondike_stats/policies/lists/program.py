@@ -26,10 +26,15 @@ OPEN, TIMES, REMAINDER = -1, -2, -3  # in place of a fact
 MOST_RULES = MAX_RULES + 10  # with those of a built-in list
 
 _MOST_TESTS, _MOST_TERMS = 2048, 4096
-_FAR = 1 << 62
+_HUGE = 1 << 62
 _FACT_NUMBERS = {name: number for number, name in enumerate(READERS)}
 _FACT_NUMBERS |= {"(": OPEN, "*": TIMES, "%": REMAINDER}
-_CLOCKS = ("idle_passes", "recycles", "moves_made", "moves_since_gain")  # no other fact passes 1000
+_COUNTERS = (
+    "idle_passes",
+    "recycles",
+    "moves_made",
+    "moves_since_gain",
+)  # no other fact passes 1000
 
 
 class Test(Record):
@@ -47,7 +52,7 @@ class Program(Record):
     played_kinds: int  # those that some `play` rule can match
     avoided_kinds: int
     steady_kinds: int  # those for which a draw changes no rule's verdict
-    restless: int  # the rules whose verdict a draw can change
+    unsteady_rules: int  # the rules whose verdict a draw can change
     # Until these counts, drawing alone can change a rule's verdict on a card move.
     awaits_idle_passes: int
     awaits_recycles: int
@@ -78,11 +83,11 @@ class _Test(NamedTuple):
 
 
 @lru_cache(256)
-def compiled(listed: RuleList) -> Program:
+def compile_rules(rule_list: RuleList) -> Program:
     """Return a rule list as a `Program`, or raise `InputError` if it is too large."""
-    program, compiler = Program.new(steady_kinds=ALL_KINDS & ~FROM_WASTE), _Compiler(listed)
+    program, compiler = Program.new(steady_kinds=ALL_KINDS & ~FROM_WASTE), _Compiler(rule_list)
     on_cards: set[_Test] = set()  # the tests that are asked about a card move
-    for index, rule in enumerate(listed.rules):
+    for index, rule in enumerate(rule_list.rules):
         program.plays |= (rule.verb == "play") << index
         for kind in range(KINDS):
             start, rank = compiler.rule(rule, 1 << kind)
@@ -92,13 +97,13 @@ def compiled(listed: RuleList) -> Program:
             program.played_kinds |= (start != NO and rule.verb == "play") << kind
             program.avoided_kinds |= (start != NO and rule.verb == "avoid") << kind
             from_waste = start != NO and 1 << kind & FROM_WASTE != 0
-            program.restless |= (from_waste or start in compiler.unsteady) << index
+            program.unsteady_rules |= (from_waste or start in compiler.unsteady) << index
             program.steady_kinds &= ~((start in compiler.unsteady) << kind)
             if not 1 << kind & (A_DRAW | A_RECYCLE):
                 on_cards |= compiler.leads_to.get(start, set())
-    if program.restless & ~program.plays:  # what is struck out now may not be after a draw
-        program.restless = -1
-    _note_what_it_awaits(program, on_cards)
+    if program.unsteady_rules & ~program.plays:  # what is struck out now may not be after a draw
+        program.unsteady_rules = -1
+    _record_waits(program, on_cards)
     terms = [term for test in compiler.tests for term in test.terms]
     if len(compiler.tests) > _MOST_TESTS - 2 or len(terms) > _MOST_TERMS:
         raise InputError(f"The rules make more than {_MOST_TESTS:,} comparisons. Shorten them.")
@@ -112,11 +117,11 @@ def compiled(listed: RuleList) -> Program:
     return program
 
 
-def _note_what_it_awaits(program: Program, tests: set[_Test]) -> None:
+def _record_waits(program: Program, tests: set[_Test]) -> None:
     """Record for how long mere drawing can still change a rule's verdict on a card move."""
 
-    def settles_at(clock: str) -> int:
-        return max((_last_change(test, clock) for test in tests), default=0)
+    def settles_at(counter: str) -> int:
+        return max((_last_change(test, counter) for test in tests), default=0)
 
     program.awaits_idle_passes = settles_at("idle_passes")
     program.awaits_recycles = settles_at("recycles")
@@ -126,12 +131,12 @@ def _note_what_it_awaits(program: Program, tests: set[_Test]) -> None:
     program.reads_the_pass = bool(read & {"idle_passes", "stuck", "moved_this_pass", "stock_size"})
 
 
-def _last_change(test: _Test, clock: str) -> int:
+def _last_change(test: _Test, counter: str) -> int:
     """Return the value of a counter from which a test's answer no longer changes."""
-    if not (factor := dict(test.terms).get(clock)):
+    if not (factor := dict(test.terms).get(counter)):
         return 0
     if len(test.terms) > 1:
-        return _FAR
+        return _HUGE
 
     def holds(count: int) -> bool:
         return test.low <= test.constant + factor * count <= test.high
@@ -142,11 +147,11 @@ def _last_change(test: _Test, clock: str) -> int:
 
 
 class _Compiler:
-    def __init__(self, listed: RuleList) -> None:
+    def __init__(self, rule_list: RuleList) -> None:
         self.tests: dict[_Test, int] = {}  # equal ones are kept once
         self.unsteady: set[int] = set()  # tests that lead to a fact which a draw can change
         self.leads_to: dict[int, set[_Test]] = {NO: set(), YES: set()}  # itself included
-        self._numbers, self._kind = NUMBERS | dict(listed.parameters), 0
+        self._numbers, self._kind = NUMBERS | dict(rule_list.parameters), 0
 
     def rule(self, rule: Rule, kind: int) -> tuple[int, int]:
         """Compile a rule for one kind of move. Return its first test, and the test that ranks."""
@@ -154,7 +159,7 @@ class _Compiler:
         start, total, weight = self._branch(_parsed(rule.condition), YES, NO), Sum(), 1
         for key in map(_parsed, reversed(rule.keys)):  # each outweighs all that follow it
             self._add(total, key, weight if rule.order == "most" else -weight)
-            weight = _within_reach(weight * (2 * self._largest(key) + 1))
+            weight = _checked_size(weight * (2 * self._largest(key) + 1))
         return start, self._place(_sum(total)) if rule.keys and start != NO else NO
 
     def _branch(self, node: ast.expr, yes: int, no: int) -> int:
@@ -174,11 +179,11 @@ class _Compiler:
 
     def _compare(self, left: ast.expr, sign: ast.cmpop, right: ast.expr, yes: int, no: int) -> int:
         total = Sum()
-        _within_reach(self._largest(left) + self._largest(right))
+        _checked_size(self._largest(left) + self._largest(right))
         self._add(total, left, 1)
         self._add(total, right, -1)
-        low = {ast.Lt: -_FAR, ast.LtE: -_FAR, ast.Gt: 1}.get(type(sign), 0)
-        high = {ast.Gt: _FAR, ast.GtE: _FAR, ast.Lt: -1}.get(type(sign), 0)
+        low = {ast.Lt: -_HUGE, ast.LtE: -_HUGE, ast.Gt: 1}.get(type(sign), 0)
+        high = {ast.Gt: _HUGE, ast.GtE: _HUGE, ast.Lt: -1}.get(type(sign), 0)
         yes, no = (no, yes) if isinstance(sign, ast.NotEq) else (yes, no)
         test = _sum(total)._replace(low=low, high=high, yes=yes, no=no)
         if yes == no or not test.terms:
@@ -225,7 +230,7 @@ class _Compiler:
             case ast.UnaryOp(operand=operand):
                 return self._largest(operand)
             case ast.Name(id=name) if name in FACTS:
-                return MAX_MOVE_CAP if name in _CLOCKS else 1000
+                return MAX_MOVE_CAP if name in _COUNTERS else 1000
             case ast.Name(id=name):
                 return abs(self._numbers[name])
         return int(ast.literal_eval(node))
@@ -249,8 +254,8 @@ def _sum(total: Sum) -> _Test:
     return _Test(tuple(terms), total[()])
 
 
-def _within_reach(size: int) -> int:
-    if size >= _FAR:
+def _checked_size(size: int) -> int:
+    if size >= _HUGE:
         raise InputError("A rule's products could pass 18 digits. Multiply smaller numbers.")
     return size
 

@@ -9,7 +9,7 @@ from typing import Any, NamedTuple
 
 from klondike_stats.errors import InputError, is_one_line, shorten, unknown
 from klondike_stats.limits import whole_number
-from klondike_stats.policies.lists.conditions import LARGEST, NUMBERS, checked
+from klondike_stats.policies.lists.conditions import LARGEST, NUMBERS, checked_condition
 from klondike_stats.policies.lists.facts import FACTS
 
 MAX_RULES = 50
@@ -105,5 +105,7 @@ def _rule(given: object, parameters: Mapping[str, int]) -> Rule:
     says = rule.get("says", "")
     if not isinstance(says, str) or (says and not is_one_line(says)):
         raise InputError(f"`says` cannot be {shorten(says)}. Give one line of text.")
-    ranked = tuple(checked(key, parameters, is_sum=True) for key in keys)
-    return Rule(verbs[0], checked(rule[verbs[0]], parameters), "".join(orders), ranked, says)
+    ranked = tuple(checked_condition(key, parameters, is_sum=True) for key in keys)
+    return Rule(
+        verbs[0], checked_condition(rule[verbs[0]], parameters), "".join(orders), ranked, says
+    )

@@ -16,7 +16,7 @@ from klondike_stats.analysis.claims import (
 )
 from klondike_stats.analysis.results import EXPERT
 from klondike_stats.dealfiles.read import position_in
-from klondike_stats.policies.builtin import spelled_out
+from klondike_stats.policies.builtin import policy_argument
 from klondike_stats.reporting.blocks import Block, Cards, Heading, Paragraph, Source, Table
 from klondike_stats.reporting.sections.comparison import forests
 from klondike_stats.runs.identity import Player
@@ -98,7 +98,7 @@ def _for_whom(source: Source, finding: Finding) -> str:
 def _player(source: Source, player: Player) -> str:
     worded = WITH_MISTAKE | {"all_mistakes": ALL_MISTAKES, "fair": FAIR}
     words = (source.say(f"word.{name}") for name, known in worded.items() if known == player)
-    return next(words, source.who(spelled_out(player.built_in or "", player.settings)).label)
+    return next(words, source.who(policy_argument(player.built_in or "", player.settings)).label)
 
 
 def _mistakes(source: Source) -> pl.DataFrame:

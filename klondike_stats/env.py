@@ -14,7 +14,7 @@ from klondike_stats.engine.cards import NAMES, SUITS
 from klondike_stats.engine.state import LONGEST_COLUMN
 from klondike_stats.errors import InputError
 from klondike_stats.game.dealing import shuffled
-from klondike_stats.game.named import Move
+from klondike_stats.game.notation import Move
 from klondike_stats.game.rules import Rules
 from klondike_stats.game.view import View
 from klondike_stats.limits import MAX_DEAL_NUMBER, MAX_SEED, whole_number

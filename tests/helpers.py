@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 import klondike_stats as ks
 from klondike_stats.engine.loop import ENDS
 from klondike_stats.game.dealing import shuffled
-from klondike_stats.game.named import move_from_code
+from klondike_stats.game.notation import move_from_code
 from klondike_stats.game.rules import PRESETS
 from klondike_stats.policyfiles.resolve import resolve_policy
 from tests.referee import House, Referee

@@ -8,8 +8,8 @@ from typing import NamedTuple
 
 import klondike_stats as ks
 from experiments.benchmark.timing import ROOT, Figures, median_seconds, seconds
-from klondike_stats.dealfiles.ours import from_dict
-from klondike_stats.dealfiles.reading import ReadContext
+from klondike_stats.formats.context import ReadContext
+from klondike_stats.formats.json_deals import from_dict
 from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.rules import PRESETS
 from klondike_stats.limits import DEFAULT_BUDGET, MAX_BUDGET

@@ -13,7 +13,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from klondike_stats.engine.cards import FIRST_JOKER
-from klondike_stats.engine.shuffle import Cards
+from klondike_stats.engine.state import Cards
 from klondike_stats.errors import InputError, shorten, unknown
 from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.rules import Rules

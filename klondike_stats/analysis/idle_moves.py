@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from klondike_stats.analysis.intervals import Row, wilson
 from klondike_stats.analysis.results import CLASSIC
 from klondike_stats.game.dealing import shuffled
-from klondike_stats.game.named import Move
+from klondike_stats.game.notation import Move
 from klondike_stats.game.position import Position
 from klondike_stats.policies.builtin import CompiledPolicy
 from klondike_stats.runs.cells import Cell

@@ -10,7 +10,7 @@ import numpy as np
 from klondike_stats.analysis.intervals import Row
 from klondike_stats.analysis.moves import Values, figures, lead_of, p_value, values_of, worth
 from klondike_stats.game.goals import Goal
-from klondike_stats.game.named import Move
+from klondike_stats.game.notation import Move
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 from klondike_stats.runs.routes import Guide, cards_to_see, hides_nothing

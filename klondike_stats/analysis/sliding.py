@@ -5,7 +5,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from klondike_stats.compiled import entry_point
+from klondike_stats.compiled.declare import entry_point
 
 Shares: TypeAlias = NDArray[Any]
 

@@ -4,16 +4,15 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
-from klondike_stats.dealfiles.numbers import numbered_game
-from klondike_stats.dealfiles.ours import from_dict
-from klondike_stats.dealfiles.read import read_all
-from klondike_stats.dealfiles.reading import ReadContext
-from klondike_stats.dealfiles.spelling import read_line
 from klondike_stats.errors import InputError, shorten
+from klondike_stats.formats.context import ReadContext
+from klondike_stats.formats.game_numbers import numbered_game
+from klondike_stats.formats.json_deals import from_dict
+from klondike_stats.formats.parsing import read_line
+from klondike_stats.formats.read import read_all
 from klondike_stats.game.deal import Deal
 from klondike_stats.game.dealing import shuffled
-from klondike_stats.game.given import current_position, saved_game
-from klondike_stats.game.position import Position, Source
+from klondike_stats.game.position import Position, Source, current_position, saved_game
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_DEAL_NUMBER, MAX_DEALS, MAX_FILE_BYTES, MAX_SEED, whole_number
 from klondike_stats.textfiles import PathLike, read_text

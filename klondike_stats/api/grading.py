@@ -12,7 +12,7 @@ from klondike_stats.api.deals import DealLike, PositionLike, select
 from klondike_stats.api.idle import minds_options
 from klondike_stats.api.tabular import tabular
 from klondike_stats.engine.loop import WON
-from klondike_stats.game.given import start_keys
+from klondike_stats.game.deal import start_keys
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_JOBS, whole_number

@@ -12,7 +12,7 @@ from klondike_stats.api.deals import DealLike, Line, PositionLike, select
 from klondike_stats.api.idle import minds_options
 from klondike_stats.errors import InputError
 from klondike_stats.game.goals import Goal, goal_of
-from klondike_stats.game.named import Move
+from klondike_stats.game.notation import Move
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import (
     MAX_BUDGET,

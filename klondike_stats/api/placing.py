@@ -15,8 +15,8 @@ from klondike_stats.analysis.streaks import placed, standing
 from klondike_stats.analysis.summary import table_of
 from klondike_stats.api.idle import minds_options
 from klondike_stats.api.playing import Played, games_jobs, play
-from klondike_stats.dealfiles.gamelog import SOME_UNDO, Way, read_log
 from klondike_stats.errors import InputError
+from klondike_stats.formats.game_log import SOME_UNDO, Way, read_log
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import (
     DEFAULT_DEALS,

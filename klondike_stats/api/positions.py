@@ -8,8 +8,8 @@ from klondike_stats.api.deals import DealLike, Line, select
 from klondike_stats.api.idle import minds_options
 from klondike_stats.api.tabular import listed
 from klondike_stats.game import position as plain
-from klondike_stats.game.deal import Deal
-from klondike_stats.game.given import current_position, deal_of
+from klondike_stats.game.deal import Deal, deal_of
+from klondike_stats.game.position import current_position
 from klondike_stats.game.rules import Rules
 from klondike_stats.policyfiles.resolve import ask
 from klondike_stats.textfiles import PathLike

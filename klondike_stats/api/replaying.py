@@ -19,8 +19,8 @@ from klondike_stats.api.tabular import tabular
 from klondike_stats.engine.loop import COUNTERS, ENDS
 from klondike_stats.engine.moves import move_name
 from klondike_stats.errors import InputError
-from klondike_stats.game.given import after_line, outcome_of, start_keys
-from klondike_stats.game.position import Position
+from klondike_stats.game.deal import start_keys
+from klondike_stats.game.position import Position, after_line, outcome_of
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_SEED, whole_number
 from klondike_stats.policies.policy import Policy

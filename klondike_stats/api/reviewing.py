@@ -9,8 +9,8 @@ from klondike_stats.api.deals import DealLike, Line, PositionLike, select
 from klondike_stats.api.idle import minds_options
 from klondike_stats.api.odds import trials_for
 from klondike_stats.errors import InputError
-from klondike_stats.game.given import positions_along
 from klondike_stats.game.goals import goal_of
+from klondike_stats.game.position import positions_along
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import (
     DEFAULT_BUDGET,

@@ -13,7 +13,7 @@ from klondike_stats.analysis.ranges import spelled_out, varying
 from klondike_stats.api.deals import DealLike, Line, PositionLike, Selection, select
 from klondike_stats.api.idle import minds_options
 from klondike_stats.api.tabular import tabular
-from klondike_stats.game.given import start_keys
+from klondike_stats.game.deal import start_keys
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import (

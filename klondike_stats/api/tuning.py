@@ -35,10 +35,9 @@ from klondike_stats.policies.expert.weights import (
     shipped,
     shipped_set,
 )
-from klondike_stats.policies.lists.improving import Results, hill_climb
-from klondike_stats.policies.lists.overlay import NO_BASE
+from klondike_stats.policies.lists.hill_climbing import Results, hill_climb
 from klondike_stats.policies.lists.rulelist import RuleList
-from klondike_stats.policies.policy import Policy
+from klondike_stats.policies.policy import NO_BASE, Policy
 from klondike_stats.policyfiles.resolve import PolicyLike, resolve_policy
 from klondike_stats.runs.games import GamesJob
 from klondike_stats.runs.progress import progress_bar

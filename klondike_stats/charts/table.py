@@ -14,7 +14,7 @@ from klondike_stats.charts.lettering import choose_fonts
 from klondike_stats.charts.sizes import Size
 from klondike_stats.charts.style import Style
 from klondike_stats.engine.cards import RANKS, UNKNOWN
-from klondike_stats.game.named import Card, Move, Place
+from klondike_stats.game.notation import Card, Move, Place
 from klondike_stats.game.position import Position
 from klondike_stats.texts.language import Language, language
 

@@ -54,7 +54,7 @@ def replay(
 
 def _views(game: Row) -> Iterator["ks.View"]:
     """The table before the first move, and after each."""
-    from klondike_stats.game.given import positions_along
+    from klondike_stats.game.position import positions_along
 
     start = ks.Position.parse(game)
     return (position.view for position in positions_along(start, game["line"]))
@@ -179,7 +179,7 @@ def deal(
 
     With --line, it is the position after those moves.
     """
-    from klondike_stats.dealfiles.write import formatted
+    from klondike_stats.formats.write import formatted
 
     if json and format in ("text", "pysol", "digits"):
         raise InputError(f"The {format} format is not JSON. Leave out --json or --format.")

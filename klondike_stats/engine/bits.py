@@ -6,7 +6,7 @@ from typing import Any
 from llvmlite import ir
 from numba import types
 
-from klondike_stats.compiled import Array, hot_kernel, intrinsic
+from klondike_stats.compiled.declare import Array, hot_kernel, intrinsic
 
 _ZERO_IS_UNDEFINED = ir.Constant(ir.IntType(1), False)
 

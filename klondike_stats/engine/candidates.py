@@ -10,14 +10,12 @@ from typing import TypeAlias, TypeVar
 
 import numpy as np
 
-from klondike_stats.compiled import Record, hot_kernel, inline
+from klondike_stats.compiled.declare import Record, hot_kernel, inline
 from klondike_stats.engine.bits import highest
 from klondike_stats.engine.circling import Trail
-from klondike_stats.engine.legal import turn_stock
-from klondike_stats.engine.moves import NO_MOVE
-from klondike_stats.engine.shuffle import Cards
-from klondike_stats.engine.state import LARGEST_DEAL, State
-from klondike_stats.engine.stream import Stream
+from klondike_stats.engine.moves import NO_MOVE, turn_stock
+from klondike_stats.engine.rng import Stream
+from klondike_stats.engine.state import LARGEST_DEAL, Cards, State
 
 NO_SLOT = -1
 

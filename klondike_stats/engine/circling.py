@@ -10,8 +10,7 @@ it by two terms, and it makes no difference which column is which.
 
 import numpy as np
 
-from klondike_stats.compiled import Array, Record, hot_kernel, inline
-from klondike_stats.engine.legal import takes_whole_run
+from klondike_stats.compiled.declare import Array, Record, hot_kernel, inline
 from klondike_stats.engine.moves import (
     FOUNDATION,
     RECYCLE,
@@ -19,10 +18,11 @@ from klondike_stats.engine.moves import (
     card_of,
     count_of,
     source_of,
+    takes_whole_run,
     target_of,
 )
+from klondike_stats.engine.rng import scramble
 from klondike_stats.engine.state import State, card_at
-from klondike_stats.engine.stream import scramble
 
 # Without a gain: moves to a column, which is twice what the built-ins need; and recycles.
 MAX_FUTILE_MOVES, MAX_FUTILE_RECYCLES = 32, 5

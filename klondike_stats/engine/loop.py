@@ -6,7 +6,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from klondike_stats.compiled import Record, entry_point, hot_kernel, inline
+from klondike_stats.compiled.declare import Record, entry_point, hot_kernel, inline
+from klondike_stats.engine.autocomplete import all_seen, finishing_move, try_to_finish
 from klondike_stats.engine.candidates import (
     Begin,
     Candidates,
@@ -17,13 +18,10 @@ from klondike_stats.engine.candidates import (
     named_after,
 )
 from klondike_stats.engine.circling import extend_trail, start_trail, would_circle
-from klondike_stats.engine.finish import all_seen, finishing_move, try_to_finish
-from klondike_stats.engine.legal import Moves, is_legal
-from klondike_stats.engine.moves import DRAW, NO_MOVE
+from klondike_stats.engine.moves import DRAW, NO_MOVE, Moves, is_legal
 from klondike_stats.engine.play import draw_until, lay_out, play_into_line, play_move
-from klondike_stats.engine.shuffle import Cards
-from klondike_stats.engine.state import MAX_STOCK, State, States, is_won
-from klondike_stats.engine.stream import FOR_POLICY, start_stream
+from klondike_stats.engine.rng import FOR_POLICY, start_stream
+from klondike_stats.engine.state import MAX_STOCK, Cards, State, States, is_won
 
 ENDS = ("won", "resigned", "cap")
 WON, RESIGNED, CAP = range(3)

@@ -1,9 +1,8 @@
 """What may go where in the columns. A house rule about that changes this file alone."""
 
-from klondike_stats.compiled import hot_kernel
+from klondike_stats.compiled.declare import hot_kernel
 from klondike_stats.engine.bits import only
-from klondike_stats.engine.cards import FIRST_JOKER
-from klondike_stats.engine.cardsets import ACES, DECK, JOKERS, guests, hosts
+from klondike_stats.engine.cards import ACES, DECK, FIRST_JOKER, JOKERS, guests, hosts
 from klondike_stats.engine.state import Rulebook, State, columns_holding
 
 SPACE = 1 << 52  # what an empty column has on top. It is no card, and nothing is a guest of it

@@ -2,26 +2,25 @@
 
 import numpy as np
 
-from klondike_stats.compiled import hot_kernel, kernel
+from klondike_stats.compiled.declare import hot_kernel, kernel
 from klondike_stats.engine.bits import highest, lowest, only, without_lowest
-from klondike_stats.engine.cards import UNSEEN
-from klondike_stats.engine.cardsets import KINGS, next_up
-from klondike_stats.engine.legal import Moves
+from klondike_stats.engine.cards import KINGS, UNSEEN, next_up
 from klondike_stats.engine.moves import (
     DRAW,
     FOUNDATION,
     RECYCLE,
     WASTE,
+    Moves,
     card_of,
     count_of,
     source_of,
     target_of,
 )
 from klondike_stats.engine.placing import SPACE, accepted
-from klondike_stats.engine.shuffle import Cards
 from klondike_stats.engine.state import (
     MAX_COLUMNS,
     MAX_STOCK,
+    Cards,
     State,
     after_draw,
     card_at,

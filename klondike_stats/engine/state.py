@@ -14,10 +14,11 @@ reads, so a policy that is handed the state has nothing to peek at.
 from typing import TypeAlias
 
 import numpy as np
+from numpy.typing import NDArray
 
-from klondike_stats.compiled import Array, Grid, Record, hot_kernel, inline
+from klondike_stats.compiled.declare import Array, Grid, Record, hot_kernel, inline
 from klondike_stats.engine.bits import first_eight_meeting, lowest, without_lowest
-from klondike_stats.engine.cardsets import foundation_tops
+from klondike_stats.engine.cards import foundation_tops
 
 MAX_COLUMNS = 9
 # Six face-down cards, then king to ace three times over with a joker at each of the two joins.
@@ -25,6 +26,10 @@ LONGEST_COLUMN = 6 + 3 * 13 + 2
 MAX_STOCK = 59
 LARGEST_DEAL = 104
 UNLIMITED = 2**62
+
+# A deal's cards: each column from its buried card up, then the stock, first turned first.
+# A batch of deals has one such row a deal.
+Cards: TypeAlias = NDArray[np.int8]
 
 
 class Rulebook(Record):

@@ -1,7 +1,7 @@
 """A deal's cards by name, as users give and get them. `Deal.start` gives its first position."""
 
 from collections import Counter
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
 
@@ -95,3 +95,17 @@ class Deal:
             if held == card
         ]
         return f"{card} ({', '.join(places)})"
+
+
+def deal_of(start: Position) -> Deal:
+    """Return the `Deal` of a position for which `is_deal` is true."""
+    deal = Deal.from_codes(start.codes(), start.rules, start.source.number)
+    return replace(deal, id=start.source.id)
+
+
+def start_keys(start: Position) -> dict[str, Any]:
+    """Return the keys that describe a deal or a position at the start of a row of output."""
+    if start.is_deal:
+        return deal_of(start).to_dict()
+    row = start.named(line=(), played=False).to_dict()
+    return ({"id": row["id"]} if "id" in row else {}) | {"deal": start.source.number} | row

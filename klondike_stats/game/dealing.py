@@ -4,12 +4,10 @@ from functools import lru_cache
 
 import numpy as np
 
-from klondike_stats.engine.cards import pack
-from klondike_stats.engine.cardsets import DECK, KINGS
-from klondike_stats.engine.determinization import Determinization, determinize
-from klondike_stats.engine.shuffle import Cards, shuffle
-from klondike_stats.engine.state import UNLIMITED, Rulebook, State, States, deal_size
-from klondike_stats.engine.stream import Stream
+from klondike_stats.engine.cards import DECK, KINGS, pack
+from klondike_stats.engine.rng import Stream
+from klondike_stats.engine.shuffle import Determinization, determinize, shuffle
+from klondike_stats.engine.state import UNLIMITED, Cards, Rulebook, State, States, deal_size
 from klondike_stats.game.rules import Rules
 from klondike_stats.game.stepping import as_bytes
 

@@ -10,7 +10,7 @@ from klondike_stats.engine.cards import CODES, NAMES, RANKS, UNKNOWN, UNSEEN, pa
 from klondike_stats.engine.state import MAX_STOCK, dealt_before
 from klondike_stats.errors import InputError
 from klondike_stats.game.dealing import blank_state
-from klondike_stats.game.named import Card
+from klondike_stats.game.notation import Card
 from klondike_stats.game.rules import PRESETS, Rules
 from klondike_stats.game.stepping import as_bytes, as_record
 

@@ -1,20 +1,23 @@
 """A position, which is a game at one moment with every card known of it; and lines from one."""
 
 import json
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from functools import reduce
-from itertools import chain
+from itertools import accumulate, chain
 from random import Random
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 
+from klondike_stats.compiled.declare import entry_point
+from klondike_stats.engine.autocomplete import all_seen, try_to_finish
 from klondike_stats.engine.cards import CODES, NAMES, UNKNOWN, UNSEEN
-from klondike_stats.engine.shuffle import Cards
-from klondike_stats.engine.state import State
+from klondike_stats.engine.loop import Outcome, Outcomes, record_outcome
+from klondike_stats.engine.moves import Moves
+from klondike_stats.engine.state import Cards, State, States
 from klondike_stats.errors import InputError, shorten
 from klondike_stats.game.dealing import blank_state, reshuffled
-from klondike_stats.game.named import Move, legal_move, parse_card
+from klondike_stats.game.notation import Move, legal_move, normalize_move, parse_card
 from klondike_stats.game.piles import Piles
 from klondike_stats.game.rules import Rules
 from klondike_stats.game.stepping import DEAL, REFRESH, Stepper, as_record, offset_of, step
@@ -277,3 +280,52 @@ class Position:
 
     def __repr__(self) -> str:
         return f"Position.parse({str(self)!r})"
+
+
+def positions_along(position: Position, line: Iterable[str]) -> Iterator[Position]:
+    """Yield the position, and then the one after each move. Auto-complete does not interrupt."""
+    return accumulate(line, Position.after, initial=position)
+
+
+def after_line(position: Position, line: Iterable[str]) -> Position:
+    """Return the position after these moves."""
+    return reduce(Position.after, line, position)
+
+
+def saved_game(start: Position, line: Iterable[str]) -> Position:
+    """Return a saved game: its start, with the moves already played kept in its source.
+
+    Unknown cards that the moves name, as in `draw=7H`, are filled in.
+    """
+    if not (moves := tuple(line)):
+        return start
+    end = after_line(start, moves)
+    known = start.with_cards(end.codes()) if start.unknown else start
+    plain = tuple(normalize_move(move.partition("=")[0]) for move in moves)
+    return known.like(known, start.source._replace(line=plain, played=True))
+
+
+def current_position(start: Position) -> Position:
+    """Return the position after a saved game's moves, or the start itself if it is not saved."""
+    end = after_line(start, start.source.line) if start.source.played else start
+    return end.like(end, Source(start.source.number, start.source.id))
+
+
+def outcome_of(position: Position, line: Moves | None = None) -> Any:
+    """Return the game's `Outcome` if it ends here.
+
+    If the line so far is given, auto-complete is tried first, and its moves are added to the line.
+    """
+    states, outcomes = State.array(2), np.zeros(1, Outcome.DTYPE)
+    states[0] = position.state()
+    _finish_and_record(
+        states, position.codes(), np.zeros(0, np.int32) if line is None else line, outcomes
+    )
+    return outcomes[0]
+
+
+@entry_point
+def _finish_and_record(states: States, deal: Cards, line: Moves, outcomes: Outcomes) -> None:
+    if len(line) and all_seen(states[0]):
+        try_to_finish(states, deal, line)
+    record_outcome(states[0], outcomes[0])

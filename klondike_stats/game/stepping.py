@@ -5,16 +5,14 @@ from typing import Any, cast
 
 import numpy as np
 
-from klondike_stats.compiled import Array, Record, entry_point, inline
+from klondike_stats.compiled.declare import Array, Record, entry_point, inline
+from klondike_stats.engine.autocomplete import all_seen, would_finish
 from klondike_stats.engine.cards import UNSEEN
-from klondike_stats.engine.finish import all_seen, would_finish
-from klondike_stats.engine.legal import MAX_MOVES, Moves, list_moves, takes_whole_run
 from klondike_stats.engine.loop import is_over
-from klondike_stats.engine.moves import source_of
+from klondike_stats.engine.moves import MAX_MOVES, Moves, list_moves, source_of, takes_whole_run
 from klondike_stats.engine.play import compute_card_sets, lay_out, play_move
-from klondike_stats.engine.shuffle import Cards
-from klondike_stats.engine.state import LARGEST_DEAL, State, States, deal_size
-from klondike_stats.game.named import EMPTIES_COLUMN, TURNS_CARD, Move, move_from_code
+from klondike_stats.engine.state import LARGEST_DEAL, Cards, State, States, deal_size
+from klondike_stats.game.notation import EMPTIES_COLUMN, TURNS_CARD, Move, move_from_code
 
 # In place of a move: lay the deal out, or only recompute the state's card sets.
 DEAL, REFRESH = -1, -2

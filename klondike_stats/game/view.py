@@ -7,11 +7,10 @@ from random import Random
 from struct import Struct
 from typing import Any, NamedTuple
 
-from klondike_stats.engine.cards import CODES, UNKNOWN
-from klondike_stats.engine.cardsets import foundation_tops
+from klondike_stats.engine.cards import CODES, UNKNOWN, foundation_tops
 from klondike_stats.engine.state import LONGEST_COLUMN, State
 from klondike_stats.errors import InputError
-from klondike_stats.game.named import CARDS, Card, Move, legal_move
+from klondike_stats.game.notation import CARDS, Card, Move, legal_move
 from klondike_stats.game.rules import Rules
 from klondike_stats.game.stepping import REFRESH, UNSEEN_DEAL, offset_of, step
 

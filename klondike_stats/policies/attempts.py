@@ -9,16 +9,23 @@ All of it is worked out from what was seen, so an attempt depends on no card tha
 
 import numpy as np
 
-from klondike_stats.compiled import Array, Record, hot_kernel, inline, kernel
+from klondike_stats.compiled.declare import Array, Record, hot_kernel, inline, kernel
 from klondike_stats.engine.bits import only, size
-from klondike_stats.engine.cardsets import ACES
+from klondike_stats.engine.cards import ACES
 from klondike_stats.engine.circling import change_of_layout
-from klondike_stats.engine.legal import Moves, takes_whole_run, turn_stock
-from klondike_stats.engine.moves import FOUNDATION, WASTE, card_of, source_of, target_of
+from klondike_stats.engine.moves import (
+    FOUNDATION,
+    WASTE,
+    Moves,
+    card_of,
+    source_of,
+    takes_whole_run,
+    target_of,
+    turn_stock,
+)
 from klondike_stats.engine.play import play_move
-from klondike_stats.engine.shuffle import Cards
-from klondike_stats.engine.state import State
-from klondike_stats.engine.stream import Stream, random_below, start_stream
+from klondike_stats.engine.rng import Stream, random_below, start_stream
+from klondike_stats.engine.state import Cards, State
 from klondike_stats.limits import MAX_MOVE_CAP
 
 MAX_NODES = 1 << 18

@@ -6,31 +6,29 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from klondike_stats.compiled import Pair
-from klondike_stats.engine.legal import Moves
+from klondike_stats.compiled.declare import Pair
 from klondike_stats.engine.loop import Batch, Kernels, Outcomes
-from klondike_stats.engine.moves import move_name
-from klondike_stats.engine.shuffle import Cards
+from klondike_stats.engine.moves import Moves, move_name
+from klondike_stats.engine.state import Cards
 from klondike_stats.errors import PolicyError, unknown, warn
 from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.rules import Rules
 from klondike_stats.policies.classic import CLASSIC
 from klondike_stats.policies.expert.player import EXPERT
-from klondike_stats.policies.fallible import VERSION as FALLIBLE_VERSION
-from klondike_stats.policies.fallible import (
+from klondike_stats.policies.greedy import GREEDY
+from klondike_stats.policies.lists.cheatsheet import CHEATSHEET
+from klondike_stats.policies.lists.compiler import compile_rules
+from klondike_stats.policies.lists.overlay import VERSION, OverlayScratch, RuleScratch, overlay
+from klondike_stats.policies.lists.rulelist import RuleList
+from klondike_stats.policies.policy import NO_BASE, BuiltIn, Player, Policy
+from klondike_stats.policies.random import RANDOM
+from klondike_stats.policies.search import SEARCH
+from klondike_stats.policies.slips_and_retries import VERSION as FALLIBLE_VERSION
+from klondike_stats.policies.slips_and_retries import (
     FallibleScratch,
     FallibleSettings,
     with_slips_and_retries,
 )
-from klondike_stats.policies.greedy import GREEDY
-from klondike_stats.policies.lists.cheatsheet import CHEATSHEET
-from klondike_stats.policies.lists.judging import RuleScratch
-from klondike_stats.policies.lists.overlay import NO_BASE, VERSION, OverlayScratch, overlay
-from klondike_stats.policies.lists.program import compile_rules
-from klondike_stats.policies.lists.rulelist import RuleList
-from klondike_stats.policies.policy import BuiltIn, Player, Policy
-from klondike_stats.policies.random import RANDOM
-from klondike_stats.policies.search import SEARCH
 
 _ALL: list[BuiltIn[Any, Any, Any]] = [RANDOM, GREEDY, CLASSIC, CHEATSHEET, EXPERT, SEARCH]
 BUILT_INS = {policy.name: policy for policy in _ALL}

@@ -5,23 +5,22 @@ from typing import Any
 
 import numpy as np
 
-from klondike_stats.compiled import Array, Nothing, Record, hot_kernel, inline
+from klondike_stats.compiled.declare import Array, Nothing, Record, hot_kernel, inline
 from klondike_stats.engine.bits import lowest, only, without_lowest
 from klondike_stats.engine.candidates import Memory, Queue, in_turn
-from klondike_stats.engine.cardsets import ACES, guests, hosts
-from klondike_stats.engine.legal import waste_card_up
-from klondike_stats.engine.moves import FOUNDATION, NO_MOVE, WASTE, move_of
+from klondike_stats.engine.cards import ACES, guests, hosts
+from klondike_stats.engine.moves import FOUNDATION, NO_MOVE, WASTE, move_of, waste_card_up
 from klondike_stats.engine.placing import natural_targets
 from klondike_stats.engine.state import State, card_at, columns_holding, returnable
 from klondike_stats.errors import InputError, shorten, unknown
 from klondike_stats.game.rules import Rules
-from klondike_stats.policies.jokers import use_jokers
 from klondike_stats.policies.policy import BuiltIn, Setting
-from klondike_stats.policies.steps import (
+from klondike_stats.policies.tactics import (
     first_card_up,
     move_whole_run,
     natural_move_from,
     turn_unless_idle,
+    use_jokers,
     worth_a_take_back,
 )
 

@@ -6,22 +6,23 @@ It never repeats a layout, which is stricter than the game loop's rule, and uses
 from collections.abc import Mapping
 from typing import Any
 
-from klondike_stats.compiled import Nothing, Record, hot_kernel
+from klondike_stats.compiled.declare import Nothing, Record, hot_kernel
 from klondike_stats.engine.bits import lowest, only, without_lowest
 from klondike_stats.engine.candidates import NO_SLOT, Memory, in_turn, next_step
-from klondike_stats.engine.cardsets import JOKERS
+from klondike_stats.engine.cards import JOKERS
 from klondike_stats.engine.circling import LONGEST_TRAIL, leads_somewhere_new
-from klondike_stats.engine.legal import column_card_up, turn_stock
 from klondike_stats.engine.moves import (
     DRAW,
     FOUNDATION,
     NO_MOVE,
     WASTE,
     card_of,
+    column_card_up,
     count_of,
     move_of,
     onto,
     source_of,
+    turn_stock,
 )
 from klondike_stats.engine.placing import can_lift, natural_targets
 from klondike_stats.engine.state import (
@@ -34,9 +35,8 @@ from klondike_stats.engine.state import (
 )
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import whole_number
-from klondike_stats.policies.jokers import use_jokers
 from klondike_stats.policies.policy import BuiltIn, Setting
-from klondike_stats.policies.steps import deepest, natural_move_from, turn_unless_idle
+from klondike_stats.policies.tactics import deepest, natural_move_from, turn_unless_idle, use_jokers
 from klondike_stats.policies.talon import nearest_slot, reachable_slots
 
 _MAX_PATIENCE = 1000

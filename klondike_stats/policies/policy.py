@@ -8,25 +8,32 @@ from typing import Any, Generic, NamedTuple
 
 import numpy as np
 
+from klondike_stats.compiled.declare import Nothing, hot_kernel
 from klondike_stats.engine.candidates import (
     Begin,
+    Memory,
     Offer,
     Remembered,
     Scratch,
     Settings,
+    in_turn,
     nth_candidate,
 )
-from klondike_stats.engine.legal import Moves
 from klondike_stats.engine.loop import Batch, Kernels, Outcome, Outcomes, game_loop, game_player
-from klondike_stats.engine.moves import NO_MOVE
-from klondike_stats.engine.shuffle import Cards
-from klondike_stats.engine.state import State
+from klondike_stats.engine.moves import (
+    NO_MOVE,
+    Moves,
+)
+from klondike_stats.engine.state import Cards, State
 from klondike_stats.errors import unknown
 from klondike_stats.game.dealing import rulebook
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import real_number
-from klondike_stats.policies.lists.judging import RuleScratch
+from klondike_stats.policies.lists.overlay import (
+    RuleScratch,
+)
 from klondike_stats.policies.lists.rulelist import RuleList
+from klondike_stats.policies.tactics import turn_unless_idle
 
 
 class Games(NamedTuple):
@@ -169,3 +176,24 @@ class BuiltIn(Generic[Settings, Remembered, Scratch]):
             name: setting.check(f"`{name}` in {where}", given.get(name, setting.default))
             for name, setting in self.settings.items()
         }
+
+
+@hot_kernel
+def _begin(memory: Memory, scratch: Nothing) -> None:
+    """Do nothing, since this player has no memory."""
+
+
+@hot_kernel
+def _turn(state: State, settings: Nothing, memory: Memory, scratch: Nothing) -> int:
+    return in_turn(memory.queue, turn_unless_idle(state))
+
+
+NO_BASE = BuiltIn(
+    name="",
+    summary="Draws, or recycles if a card moved in this pass, or resigns.",
+    version=1,
+    pace=200_000,
+    begin=_begin,
+    offer=_turn,
+    new_player=lambda settings, rules: (Nothing.new(), Memory.new(), Nothing.new()),
+)

@@ -5,23 +5,28 @@ from typing import Any
 
 import numpy as np
 
-from klondike_stats.compiled import Nothing, Record, hot_kernel, inline
+from klondike_stats.compiled.declare import Nothing, Record, hot_kernel, inline
 from klondike_stats.engine.candidates import Memory
-from klondike_stats.engine.cardsets import JOKERS, KINGS
-from klondike_stats.engine.legal import (
+from klondike_stats.engine.cards import JOKERS, KINGS
+from klondike_stats.engine.moves import (
+    FOUNDATION,
     MAX_MOVES,
+    NO_MOVE,
+    WASTE,
     Moves,
     add_moves_across,
     add_moves_up,
     add_waste_placings,
+    count_of,
+    source_of,
+    target_of,
 )
-from klondike_stats.engine.moves import FOUNDATION, NO_MOVE, WASTE, count_of, source_of, target_of
 from klondike_stats.engine.placing import placeable
+from klondike_stats.engine.rng import random_below
 from klondike_stats.engine.state import State, run_length
-from klondike_stats.engine.stream import random_below
 from klondike_stats.game.rules import Rules
 from klondike_stats.policies.policy import BuiltIn
-from klondike_stats.policies.steps import turn_unless_idle
+from klondike_stats.policies.tactics import turn_unless_idle
 
 
 class RandomScratch(Record):

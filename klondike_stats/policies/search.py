@@ -13,25 +13,28 @@ from typing import Any
 
 import numpy as np
 
-from klondike_stats.compiled import Array, Grid, Pair, Record, hot_kernel, inline, kernel
+from klondike_stats.compiled.declare import Array, Grid, Pair, Record, hot_kernel, inline, kernel
 from klondike_stats.engine.bits import lowest, only, size, without_lowest
 from klondike_stats.engine.candidates import Plan, copy_plan, named_after, next_step, nth_candidate
-from klondike_stats.engine.determinization import (
-    Determinization,
-    gather_unseen,
-    keep_in_place,
-    reshuffle,
-)
-from klondike_stats.engine.legal import Moves
 from klondike_stats.engine.loop import Kernels, Table, game_loop, game_player
+from klondike_stats.engine.moves import Moves
+from klondike_stats.engine.shuffle import Determinization, gather_unseen, keep_in_place, reshuffle
 from klondike_stats.engine.state import State, deal_size
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_MOVE_CAP, MAX_ROLL_OUTS, whole_number
-from klondike_stats.policies.expert.choice import begin, best_plan, last_resort, rank_first
+from klondike_stats.policies.expert.logits import EXCLUDED, favourite
 from klondike_stats.policies.expert.network import UNIT
 from klondike_stats.policies.expert.plans import STOP, obvious_move
-from klondike_stats.policies.expert.player import EXPERT, PLAN_SETTINGS, new_expert
-from klondike_stats.policies.expert.preference import EXCLUDED, favourite
+from klondike_stats.policies.expert.player import (
+    EXPERT,
+    PLAN_SETTINGS,
+    begin,
+    best_plan,
+    last_resort,
+    new_expert,
+    rank_first,
+    reward,
+)
 from klondike_stats.policies.expert.records import (
     DOLLARS,
     MAX_PLANS,
@@ -39,7 +42,6 @@ from klondike_stats.policies.expert.records import (
     ExpertScratch,
     ExpertSettings,
 )
-from klondike_stats.policies.expert.reward import reward
 from klondike_stats.policies.policy import Player, Setting
 
 _SHORTLIST = 8  # the plans that are tried: those with the highest logits

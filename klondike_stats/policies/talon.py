@@ -1,9 +1,9 @@
 """What a player who remembers the stock can work out about it."""
 
-from klondike_stats.compiled import hot_kernel, kernel
+from klondike_stats.compiled.declare import hot_kernel, kernel
 from klondike_stats.engine.bits import highest, lowest, only, without_lowest
 from klondike_stats.engine.candidates import NO_SLOT
-from klondike_stats.engine.cardsets import DECK, JOKERS, next_up
+from klondike_stats.engine.cards import DECK, JOKERS, next_up
 from klondike_stats.engine.moves import (
     DRAW,
     FOUNDATION,

@@ -13,12 +13,10 @@ from uuid import uuid4
 from klondike_stats.errors import InputError, is_one_line, shorten, unknown, warn
 from klondike_stats.game.rules import read_number
 from klondike_stats.policies.builtin import BUILT_INS, CompiledPolicy, settings_suffix
-from klondike_stats.policies.lists.overlay import NO_BASE
 from klondike_stats.policies.lists.rulelist import RuleList, lower_keys
-from klondike_stats.policies.policy import Policy
-from klondike_stats.policyfiles.asking import answer_ask
-from klondike_stats.policyfiles.function import LivePolicy, PolicyFunction
-from klondike_stats.policyfiles.sourcefile import FilePolicy
+from klondike_stats.policies.policy import NO_BASE, Policy
+from klondike_stats.policyfiles.ask import answer_ask
+from klondike_stats.policyfiles.python_policy import FilePolicy, LivePolicy, PolicyFunction
 from klondike_stats.textfiles import PathLike, read_toml
 
 Table = Mapping[str, Any]

@@ -9,7 +9,7 @@ from matplotlib.figure import Figure
 from klondike_stats.charts.export import Captions, Picture, figure_of, file_of
 from klondike_stats.charts.style import Style
 from klondike_stats.charts.table import Arrow, cards_figure
-from klondike_stats.game.named import legal_move
+from klondike_stats.game.notation import legal_move
 from klondike_stats.reporting.blocks import Cards, Plot
 from klondike_stats.reporting.layout import CARDS, Layout
 from klondike_stats.texts.language import Language, worded

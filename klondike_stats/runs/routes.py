@@ -18,7 +18,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from klondike_stats.engine.state import State
-from klondike_stats.game.named import Move
+from klondike_stats.game.notation import Move
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 from klondike_stats.game.view import View

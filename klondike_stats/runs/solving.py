@@ -6,8 +6,7 @@ from typing import Any
 
 import polars as pl
 
-from klondike_stats.engine.shuffle import Cards
-from klondike_stats.engine.state import State
+from klondike_stats.engine.state import Cards, State
 from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules

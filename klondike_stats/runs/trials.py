@@ -8,10 +8,9 @@ from typing import Any, TypeVar
 import numpy as np
 from numpy.typing import NDArray
 
-from klondike_stats.engine.shuffle import Cards
-from klondike_stats.engine.state import State
+from klondike_stats.engine.state import Cards, State
 from klondike_stats.game.dealing import reshuffled
-from klondike_stats.game.named import Move
+from klondike_stats.game.notation import Move
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 from klondike_stats.policies.policy import Policy

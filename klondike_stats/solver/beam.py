@@ -10,14 +10,12 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from klondike_stats.compiled import Array, Record, entry_point, hot_kernel, inline, kernel
+from klondike_stats.compiled.declare import Array, Record, entry_point, hot_kernel, inline, kernel
 from klondike_stats.engine.bits import lowest, only, size, without_lowest
-from klondike_stats.engine.cardsets import DECK
-from klondike_stats.engine.legal import Moves
-from klondike_stats.engine.moves import WASTE, card_of, source_of, target_of
-from klondike_stats.engine.shuffle import Cards
-from klondike_stats.engine.state import UNLIMITED, State, States, card_at, is_won
-from klondike_stats.solver.search import StopFlag
+from klondike_stats.engine.cards import DECK
+from klondike_stats.engine.moves import WASTE, Moves, card_of, source_of, target_of
+from klondike_stats.engine.state import UNLIMITED, Cards, State, States, card_at, is_won
+from klondike_stats.solver.set_search import StopFlag
 from klondike_stats.solver.steps import (
     Steps,
     list_steps,

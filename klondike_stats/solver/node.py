@@ -13,9 +13,9 @@ Turning the stock is no move either: a move plays any card that turning can reac
 
 import numpy as np
 
-from klondike_stats.compiled import Array, Record, hot_kernel, inline, kernel
+from klondike_stats.compiled.declare import Array, Record, hot_kernel, inline, kernel
 from klondike_stats.engine.bits import lowest, only, size, without_lowest
-from klondike_stats.engine.cardsets import ACES, DECK
+from klondike_stats.engine.cards import ACES, DECK
 from klondike_stats.engine.placing import has_free_spaces
 from klondike_stats.engine.state import MAX_STOCK, State, card_at
 
@@ -41,8 +41,8 @@ class Problem(Record):
     draw: int
     beat: int  # the talon indices that a pass brings to the top
     take_backs: bool
-    ghosts: bool  # see hosting.py
-    roomy: bool  # see roomy.py
+    ghosts: bool  # these two are explained in relaxation.py
+    roomy: bool
     free_stock: bool  # every stock card can be played at any time
     for_cards: bool
     safe_cards: bool  # these three are prunings

@@ -1,18 +1,18 @@
 """Moves that need not be tried, each with the reason. All can be switched off."""
 
-from klondike_stats.compiled import hot_kernel, kernel
+from klondike_stats.compiled.declare import hot_kernel, kernel
 from klondike_stats.engine.bits import lowest, only, size, without_lowest
-from klondike_stats.engine.cardsets import DECK, guests, hosts, next_up, twins
-from klondike_stats.solver.hosting import (
+from klondike_stats.engine.cards import DECK, guests, hosts, next_up, twins
+from klondike_stats.solver.node import PLENTY, UP, Node, Problem, make_move
+from klondike_stats.solver.relaxation import (
     ghosts_of,
     holds_together,
+    settle_with_room,
     spare_columns,
     standing,
     uncoverable,
     with_free_host,
 )
-from klondike_stats.solver.node import PLENTY, UP, Node, Problem, make_move
-from klondike_stats.solver.roomy import settle_with_room
 
 _HALF = 0x5A5A5A5A5A5A5  # the black aces, the red twos, the black threes and so on
 

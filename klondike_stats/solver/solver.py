@@ -6,21 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from klondike_stats.compiled import entry_point
-from klondike_stats.engine.legal import Moves
+from klondike_stats.compiled.declare import entry_point
 from klondike_stats.engine.loop import WON
-from klondike_stats.engine.moves import move_name
+from klondike_stats.engine.moves import Moves, move_name
 from klondike_stats.engine.play import lay_out, reveal
-from klondike_stats.engine.shuffle import Cards
-from klondike_stats.engine.state import Rulebook, State, States
+from klondike_stats.engine.state import Cards, Rulebook, State, States
 from klondike_stats.errors import unknown
 from klondike_stats.game.dealing import new_states, rulebook
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_MOVE_CAP
 from klondike_stats.policies.builtin import CompiledPolicy
 from klondike_stats.solver.beam import BEAM_DEPTH, CHILDREN, Beam, Child, run_beam
-from klondike_stats.solver.line import path_to_moves
-from klondike_stats.solver.plain import (
+from klondike_stats.solver.lines import TidyScratch, path_to_moves, tidy
+from klondike_stats.solver.plain_search import (
     PLAIN_DEPTH,
     PlainFrame,
     PlainFrames,
@@ -28,9 +26,7 @@ from klondike_stats.solver.plain import (
     run_plain_search,
 )
 from klondike_stats.solver.pruning import PRUNINGS
-from klondike_stats.solver.search import StopFlag
-from klondike_stats.solver.sets import SetSearch
-from klondike_stats.solver.tidying import TidyScratch, tidy
+from klondike_stats.solver.set_search import SetSearch, StopFlag
 from klondike_stats.solver.transpositions import new_words
 
 GOALS = ("win", "cards", "short")

@@ -6,15 +6,24 @@ played. The steps here therefore reach every position that any line does.
 
 import numpy as np
 
-from klondike_stats.compiled import Array, Record, hot_kernel, inline, kernel
+from klondike_stats.compiled.declare import Array, Record, hot_kernel, inline, kernel
 from klondike_stats.engine.bits import highest, lowest, only, without_lowest
-from klondike_stats.engine.legal import MAX_MOVES, Moves, list_moves, turn_stock
-from klondike_stats.engine.moves import FOUNDATION, WASTE, count_of, move_of, source_of, target_of
+from klondike_stats.engine.moves import (
+    FOUNDATION,
+    MAX_MOVES,
+    WASTE,
+    Moves,
+    count_of,
+    list_moves,
+    move_of,
+    source_of,
+    target_of,
+    turn_stock,
+)
 from klondike_stats.engine.placing import legal_targets, placeable, spaces
 from klondike_stats.engine.play import play_into_line
-from klondike_stats.engine.shuffle import Cards
-from klondike_stats.engine.state import State, after_draw, card_at, lowest_foundation
-from klondike_stats.engine.stream import scramble
+from klondike_stats.engine.rng import scramble
+from klondike_stats.engine.state import Cards, State, after_draw, card_at, lowest_foundation
 from klondike_stats.solver.pruning import unneeded
 
 MAX_STEPS = 512  # a card has at most two hosts, two jokers, a space and a foundation to go to

@@ -10,9 +10,9 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from klondike_stats.compiled import Record, hot_kernel, kernel
-from klondike_stats.engine.cardsets import DECK
-from klondike_stats.engine.stream import scramble
+from klondike_stats.compiled.declare import Record, hot_kernel, kernel
+from klondike_stats.engine.cards import DECK
+from klondike_stats.engine.rng import scramble
 from klondike_stats.solver.node import Node, Problem
 
 _BUCKET = 8  # words: four keys of two words, which is one cache line

@@ -9,7 +9,7 @@ import numpy as np
 import pytest
 
 import klondike_stats as ks
-from klondike_stats.compiled.fingerprint import fingerprint
+from klondike_stats.compiled.cache import fingerprint
 from klondike_stats.engine.play import play_move
 from tests.helpers import ROOT, program
 from tests.runs.processes import started
@@ -48,10 +48,10 @@ def test_only_an_edit_to_a_kernel_or_its_constants_compiles_it_again():
 
     assert compiles(tree.parent)
     edit("game/rules.py", "A complete rule set", "A whole rule set")
-    edit("engine/stream.py", "FOR_POLICY = 0x5", "# Another line.\nFOR_POLICY = 0x6")
+    edit("engine/rng.py", "FOR_POLICY = 0x5", "# Another line.\nFOR_POLICY = 0x6")
     assert not compiles(tree.parent)
     edit(
-        "engine/stream.py",
+        "engine/rng.py",
         "0xFFFFFFFF",
         "0x1FFFFFFFF >> 1 & 0x7FFFFFFFF & ~(1 << 40) & (FOR_CARDS | -1)",
     )

@@ -9,7 +9,7 @@ from tests.helpers import ROOT
 
 MISTAKES = """
 from klondike_stats.engine.play import play_move
-from klondike_stats.engine.shuffle import Cards
+from klondike_stats.engine.state import Cards
 from klondike_stats.engine.state import State
 from klondike_stats.engine.candidates import next_step
 from klondike_stats.policies.expert.records import ExpertMemory, ExpertScratch

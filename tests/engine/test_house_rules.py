@@ -9,9 +9,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import klondike_stats as ks
-from klondike_stats.compiled import entry_point, hot_kernel
-from klondike_stats.engine.legal import is_legal
-from klondike_stats.engine.moves import DRAW, RECYCLE, move_of
+from klondike_stats.compiled.declare import entry_point, hot_kernel
+from klondike_stats.engine.moves import DRAW, RECYCLE, is_legal, move_of
 from klondike_stats.game.dealing import shuffled
 from klondike_stats.policies.builtin import BUILT_INS
 from tests.helpers import ROOT, quick, referee_for, rule_sets, whole_games

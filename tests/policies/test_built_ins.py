@@ -7,7 +7,7 @@ import pytest
 
 import klondike_stats as ks
 from klondike_stats.game.dealing import shuffled
-from klondike_stats.policies.expert.preference import MISTAKES
+from klondike_stats.policies.expert.logits import MISTAKES
 from tests.helpers import ROOT, whole_games
 
 

@@ -10,7 +10,7 @@ from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.rules import PRESETS
 from klondike_stats.policies.builtin import BUILT_INS
 from klondike_stats.policies.classic import RULES
-from klondike_stats.policies.expert.preference import MISTAKES
+from klondike_stats.policies.expert.logits import MISTAKES
 from klondike_stats.policyfiles.resolve import resolve_policy
 from tests.helpers import (
     ODD_RULES,

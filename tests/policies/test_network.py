@@ -6,13 +6,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import klondike_stats as ks
-from klondike_stats.compiled import entry_point
+from klondike_stats.compiled.declare import entry_point
 from klondike_stats.game.dealing import shuffled
-from klondike_stats.policies.expert.choice import begin
 from klondike_stats.policies.expert.features import describe_plan, describe_position
 from klondike_stats.policies.expert.network import FEATURES
 from klondike_stats.policies.expert.plans import let_memory_fade, list_plans
-from klondike_stats.policies.expert.player import new_expert
+from klondike_stats.policies.expert.player import begin, new_expert
 from klondike_stats.policies.expert.records import MAX_PLANS
 from klondike_stats.policyfiles.resolve import resolve_policy
 from tests.helpers import ROOT, rule_sets, whole_games

@@ -8,11 +8,11 @@ import polars as pl
 import pytest
 
 import klondike_stats as ks
-from klondike_stats.compiled import entry_point
-from klondike_stats.engine.determinization import Determinization, gather_unseen, keep_in_place
+from klondike_stats.compiled.declare import entry_point
 from klondike_stats.engine.loop import CAP, WON
+from klondike_stats.engine.shuffle import Determinization, gather_unseen, keep_in_place
 from klondike_stats.game.dealing import shuffled
-from klondike_stats.game.named import move_from_code
+from klondike_stats.game.notation import move_from_code
 from klondike_stats.game.rules import PRESETS
 from klondike_stats.policies.builtin import BUILT_INS
 from klondike_stats.policyfiles.resolve import resolve_policy

@@ -9,13 +9,13 @@ from hypothesis import strategies as st
 
 import klondike_stats as ks
 from experiments.examples.classic_by_hand import play as classic_by_hand
-from klondike_stats.compiled import entry_point
+from klondike_stats.compiled.declare import entry_point
 from klondike_stats.engine.loop import CAP
 from klondike_stats.game.dealing import shuffled
 from klondike_stats.policies.builtin import BUILT_INS
 from klondike_stats.policies.lists.facts import FACTS, READERS
-from klondike_stats.policies.lists.judging import _read_fact
 from klondike_stats.policies.lists.kinds import kind_of
+from klondike_stats.policies.lists.overlay import _read_fact
 from klondike_stats.policyfiles.resolve import resolve_policy
 from tests.helpers import ROOT, WITH_HOUSE_RULES, affordable, quick, referee_games, whole_games
 from tests.policies.list_reference import as_function, facts, lines

@@ -7,11 +7,16 @@ import numpy as np
 import pytest
 
 import klondike_stats as ks
-from klondike_stats.compiled import entry_point
+from klondike_stats.compiled.declare import entry_point
 from klondike_stats.engine.moves import move_name
 from klondike_stats.engine.play import lay_out, reveal
 from klondike_stats.game.dealing import new_states
-from klondike_stats.solver.plain import PLAIN_DEPTH, PlainFrame, PlainSearch, run_plain_search
+from klondike_stats.solver.plain_search import (
+    PLAIN_DEPTH,
+    PlainFrame,
+    PlainSearch,
+    run_plain_search,
+)
 from klondike_stats.solver.transpositions import new_words
 from tests.helpers import most_cards, mostly_slow
 from tests.referee import RANKS, House, after

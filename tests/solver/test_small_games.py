@@ -9,7 +9,7 @@ import klondike_stats as ks
 from klondike_stats.engine.cards import CODES
 from klondike_stats.game.dealing import new_states
 from klondike_stats.solver.pruning import PRUNINGS
-from klondike_stats.solver.sets import SetSearch
+from klondike_stats.solver.set_search import SetSearch
 from klondike_stats.solver.transpositions import new_words
 from tests.helpers import most_cards, mostly_slow
 from tests.referee import RANKS

@@ -7,16 +7,16 @@ network's favourites. A card that a line shows is taken to be a blank, of no use
 
 import numpy as np
 
-from klondike_stats.compiled import hot_kernel, kernel
+from klondike_stats.compiled.declare import hot_kernel, kernel
 from klondike_stats.engine.bits import highest, lowest, only, size, without_lowest
 from klondike_stats.engine.candidates import NO_SLOT, Plan, copy_plan
 from klondike_stats.engine.cards import UNSEEN
 from klondike_stats.engine.moves import count_of
 from klondike_stats.engine.play import play_move
+from klondike_stats.engine.rng import scramble
 from klondike_stats.engine.state import LARGEST_DEAL, State, is_won
-from klondike_stats.engine.stream import scramble
+from klondike_stats.policies.expert.logits import EXCLUDED, favourite, weigh_plans
 from klondike_stats.policies.expert.plans import STOP, TURN_STOCK, list_plans, obvious_move
-from klondike_stats.policies.expert.preference import EXCLUDED, favourite, weigh_plans
 from klondike_stats.policies.expert.recall import has_passes_to_spare, invalidate
 from klondike_stats.policies.expert.records import (
     DOLLARS,

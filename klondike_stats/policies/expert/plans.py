@@ -4,13 +4,19 @@ A plan is a card move, perhaps after one move that prepares it and the draws tha
 Every plan turns a card, empties a column, plays a stock card or puts a card up, so games end.
 """
 
-from klondike_stats.compiled import hot_kernel, kernel
+from klondike_stats.compiled.declare import hot_kernel, kernel
 from klondike_stats.engine.bits import highest, lowest, only, size, without_lowest
 from klondike_stats.engine.candidates import NO_SLOT, in_turn
-from klondike_stats.engine.cards import UNSEEN
-from klondike_stats.engine.cardsets import ACES, DECK, JOKERS, guests, hosts
-from klondike_stats.engine.legal import column_card_up, turn_stock
-from klondike_stats.engine.moves import DRAW, FOUNDATION, NO_MOVE, WASTE, move_of
+from klondike_stats.engine.cards import ACES, DECK, JOKERS, UNSEEN, guests, hosts
+from klondike_stats.engine.moves import (
+    DRAW,
+    FOUNDATION,
+    NO_MOVE,
+    WASTE,
+    column_card_up,
+    move_of,
+    turn_stock,
+)
 from klondike_stats.engine.placing import natural_targets
 from klondike_stats.engine.state import (
     MAX_COLUMNS,
@@ -29,11 +35,12 @@ from klondike_stats.policies.expert.records import (
     ExpertScratch,
     ExpertSettings,
 )
-from klondike_stats.policies.jokers import parking_place, use_jokers
-from klondike_stats.policies.steps import (
+from klondike_stats.policies.tactics import (
     first_card_up,
     hosts_for_a_column,
     natural_move_from,
+    parking_place,
+    use_jokers,
     worth_a_take_back,
 )
 

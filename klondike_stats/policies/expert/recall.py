@@ -7,10 +7,9 @@ Playing a card moves all later ones into the group below, which changes what the
 
 import numpy as np
 
-from klondike_stats.compiled import Array, Record, hot_kernel, inline, kernel
+from klondike_stats.compiled.declare import Array, Record, hot_kernel, inline, kernel
 from klondike_stats.engine.bits import lowest, only, size, without_lowest
-from klondike_stats.engine.cards import UNSEEN
-from klondike_stats.engine.cardsets import DECK, JOKERS
+from klondike_stats.engine.cards import DECK, JOKERS, UNSEEN
 from klondike_stats.engine.state import MAX_STOCK, State
 
 

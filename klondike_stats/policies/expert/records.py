@@ -2,10 +2,9 @@
 
 import numpy as np
 
-from klondike_stats.compiled import Array, Grid, Record, inline
+from klondike_stats.compiled.declare import Array, Grid, Record, inline
 from klondike_stats.engine.candidates import Memory, Plan, Queue
-from klondike_stats.engine.shuffle import Cards
-from klondike_stats.engine.state import LARGEST_DEAL, State, States
+from klondike_stats.engine.state import LARGEST_DEAL, Cards, State, States
 from klondike_stats.policies.expert.network import ROWS, WIDTH
 from klondike_stats.policies.expert.recall import Recall
 

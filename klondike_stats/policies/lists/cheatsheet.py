@@ -9,9 +9,8 @@ from typing import Any
 
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import whole_number
-from klondike_stats.policies.lists.overlay import NO_BASE
 from klondike_stats.policies.lists.rulelist import RuleList
-from klondike_stats.policies.policy import Setting
+from klondike_stats.policies.policy import NO_BASE, Setting
 
 _MOST_RULES = 10
 

@@ -6,18 +6,34 @@ Facts get the fair state, so none can tell of a card that the player has not see
 from collections.abc import Callable
 from typing import NamedTuple
 
-from klondike_stats.compiled import hot_kernel, kernel
+from klondike_stats.compiled.declare import hot_kernel, kernel
 from klondike_stats.engine import placing
 from klondike_stats.engine import state as states
 from klondike_stats.engine.bits import highest, lowest, only, size, without_lowest
-from klondike_stats.engine.cards import FIRST_JOKER, UNSEEN
-from klondike_stats.engine.cardsets import ACES, DECK, JOKERS, KINGS, guests, hosts, twins
-from klondike_stats.engine.legal import takes_whole_run
-from klondike_stats.engine.moves import FOUNDATION, WASTE, card_of, count_of, source_of, target_of
+from klondike_stats.engine.cards import (
+    ACES,
+    DECK,
+    FIRST_JOKER,
+    JOKERS,
+    KINGS,
+    UNSEEN,
+    guests,
+    hosts,
+    twins,
+)
+from klondike_stats.engine.moves import (
+    FOUNDATION,
+    WASTE,
+    card_of,
+    count_of,
+    source_of,
+    takes_whole_run,
+    target_of,
+)
 from klondike_stats.engine.placing import SPACE, accepted
 from klondike_stats.engine.state import State, card_at, columns_holding
 from klondike_stats.policies.lists import kinds
-from klondike_stats.policies.steps import turn_unless_idle
+from klondike_stats.policies.tactics import turn_unless_idle
 from klondike_stats.policies.talon import plays_in_reach, plays_in_reach_after
 
 Reader = Callable[[State, int], int]

@@ -1,17 +1,22 @@
 """The kinds of move. A rule is compiled for each, so most moves need no condition worked out."""
 
-from klondike_stats.compiled import hot_kernel
-from klondike_stats.engine.cardsets import KINGS
-from klondike_stats.engine.legal import (
+from klondike_stats.compiled.declare import hot_kernel
+from klondike_stats.engine.cards import KINGS
+from klondike_stats.engine.moves import (
+    DRAW,
+    FOUNDATION,
+    WASTE,
     Moves,
     add_moves_across,
     add_moves_up,
     add_take_backs,
     add_waste_placings,
+    count_of,
+    source_of,
     takes_whole_run,
+    target_of,
     turn_stock,
 )
-from klondike_stats.engine.moves import DRAW, FOUNDATION, WASTE, count_of, source_of, target_of
 from klondike_stats.engine.placing import SPACE, placeable
 from klondike_stats.engine.state import State, can_recycle, returnable
 

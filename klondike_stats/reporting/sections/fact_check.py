@@ -15,7 +15,7 @@ from klondike_stats.analysis.claims import (
     findings,
 )
 from klondike_stats.analysis.results import EXPERT
-from klondike_stats.dealfiles.read import position_in
+from klondike_stats.formats.read import position_in
 from klondike_stats.policies.builtin import policy_argument
 from klondike_stats.reporting.blocks import Block, Cards, Heading, Paragraph, Source, Table
 from klondike_stats.reporting.sections.comparison import forests

@@ -42,7 +42,7 @@ def numbered_game(game: str, rules: Rules) -> Position:
     number = whole_number(f"A {program} game number", number, least, most)
     if rules.decks != 1 or rules.jokers:
         raise InputError(f"{program}'s game numbers deal one deck without jokers. Use other rules.")
-    marked = "ms" * (deal is not PROGRAMS[program][2] and number >= 32000)
+    marked = "ms" if deal is not PROGRAMS[program][2] and number >= 32000 else ""
     return replace(deal(number), id=f"{program}-{marked}{number}").start(rules)
 
 

@@ -151,8 +151,11 @@ def with_rules_of(value: dict[str, Any], context: ReadContext) -> ReadContext:
 
 def _start(value: dict[str, Any], rules: Rules) -> Position:
     tableau = _tableau(value)
-    is_position = isinstance(value.get("face_down"), list) or any(
-        map(value.get, ("waste", "foundations", *["recycles"] * ("line" not in value)))
+    is_position = (
+        isinstance(value.get("face_down"), list)
+        or value.get("waste")
+        or value.get("foundations")
+        or (value.get("recycles") and "line" not in value)
     )
     stock = _pile(value.get("stock", [] if is_position else None), "the stock")
     _refuse_near_misses(frozenset(value))
@@ -213,6 +216,6 @@ def _foundations(heights: object, rules: Rules) -> Pile:
         if str(suit).upper() not in list(SUITS):
             raise unknown("suit", suit, SUITS, '"foundations"')
         for height in each if isinstance(each, list) else [each]:
-            rank = whole_number(f"The foundation of {suit}", height, 0, 13)
-            tops += [RANKS[rank - 1] + suit.upper()] * bool(rank)
+            if rank := whole_number(f"The foundation of {suit}", height, 0, 13):
+                tops.append(RANKS[rank - 1] + suit.upper())
     return tuple(tops)

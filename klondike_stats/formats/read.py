@@ -43,7 +43,7 @@ def read_all(text: str, name: str, rules: Rules | str | None) -> list[Position]:
         read = next((reader for is_in, reader in _READERS.items() if is_in(text)), text_deals)
         found = [start.named(number=number) for number, start in enumerate(read(text, context))]
     except InputError as error:
-        form = f" {_OUR_FORM}" * (read in (typed_positions, text_deals))
+        form = f" {_OUR_FORM}" if read in (typed_positions, text_deals) else ""
         raise InputError(f"{name}, {error}{form}") from None
     if not found:
         raise InputError(f"{name} holds no deal or position that we can read. {_OUR_FORM}")

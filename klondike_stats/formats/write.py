@@ -47,7 +47,7 @@ def formatted(deals: Iterable[Deal | Position], format: str) -> Iterator[str]:
             yield json.dumps(deal.to_dict())
             continue
         start = from_dict(deal.to_dict(), ReadContext("", None))
-        gap = "\n" * (index > 0 and format in ("text", "pysol"))
+        gap = "\n" if index > 0 and format in ("text", "pysol") else ""
         if format == "text":
             yield f"{gap}{start}"
             continue
@@ -55,7 +55,7 @@ def formatted(deals: Iterable[Deal | Position], format: str) -> Iterator[str]:
         if format == "solvitaire":
             yield _solvitaire(start.piles())
             continue
-        comment = f"# --rules {start.rules}\n" * (start.rules != in_force)
+        comment = f"# --rules {start.rules}\n" if start.rules != in_force else ""
         in_force = start.rules
         yield gap + comment + (_pysol if format == "pysol" else _digits)(deal_of(start))
 

@@ -84,7 +84,7 @@ class Piles:
         if faults := list(self._faults(rules)):
             fitting = [preset for preset in PRESETS if not any(self._faults(Rules(preset)))]
             remedy = f"It fits `--rules {fitting[0]}`." if fitting else "Correct the position."
-            listed = "; ".join(faults[:8]) + "; and more" * bool(faults[8:])
+            listed = "; ".join(faults[:8]) + ("; and more" if faults[8:] else "")
             raise InputError(f"the position is impossible in {rules}: {listed}. {remedy}")
 
     def state(self, rules: Rules) -> bytes:
@@ -161,12 +161,13 @@ class Piles:
     def _faults(self, rules: Rules) -> Iterator[str]:
         if len(self.tableau) != rules.columns:
             yield f"it has {len(self.tableau)} columns, not {rules.columns}"
-        in_no_order = any(hidden > place for place, hidden in enumerate(sorted(self.face_down)))
-        for index in self._overfull() * in_no_order:
-            yield (
-                f"column {index + 1} has {self.face_down[index]} face-down cards, "
-                f"and is dealt only {index}"
-            )
+        # An overfull column is a fault only if no order of the columns explains it.
+        if any(hidden > place for place, hidden in enumerate(sorted(self.face_down))):
+            for index in self._overfull():
+                yield (
+                    f"column {index + 1} has {self.face_down[index]} face-down cards, "
+                    f"and is dealt only {index}"
+                )
         for number, (cards, hidden) in enumerate(zip(self.tableau, self.face_down, strict=True), 1):
             yield from _column_faults(f"column {number}", cards, hidden)
         if (talon := len(self.stock + self.waste)) > rules.stock_size:

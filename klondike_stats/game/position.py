@@ -275,7 +275,7 @@ class Position:
 
     def __str__(self) -> str:
         """Return the position as users type it. A card in <> has not been seen."""
-        moves = f"\nMoves: {' '.join(self._source.line)}" * self._source.played
+        moves = f"\nMoves: {' '.join(self._source.line)}" if self._source.played else ""
         return f"Rules: {self._rules}\n{self.piles()}{moves}"
 
     def __repr__(self) -> str:

@@ -83,7 +83,9 @@ class Rules:
             return cls(text.preset, **text.overrides | settings) if settings else text
         if not isinstance(text, str) or not text.split():
             raise unknown("preset", text, PRESETS)
-        preset, *words = ["draw3"] * _only_flags(text) + text.replace("=", " ").split()
+        if _only_flags(text):
+            text = f"draw3 {text}"
+        preset, *words = text.replace("=", " ").split()
         if preset not in PRESETS:
             raise unknown("preset", preset, PRESETS)
         return cls.from_dict(PRESETS[preset] | _read_flags(words) | settings)

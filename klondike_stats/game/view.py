@@ -176,12 +176,11 @@ class View:
             [f"{each.number} ", *["##"] * each.face_down, *(card or UNKNOWN for card in each.cards)]
             for each in self.columns
         ]
+        recycles = f"   Recycles {self.recycles}" if self.recycles else ""
         return "\n".join(
             [
                 f"Stock {len(self.stock)}   Waste {len(self.waste)}: {fan or '--'}   "
-                f"Foundations: {' '.join(self.foundations) or '--'}   Score {self.score}"
-                + f"   Recycles {self.recycles}"
-                * bool(self.recycles),
+                f"Foundations: {' '.join(self.foundations) or '--'}   Score {self.score}{recycles}",
                 *("  ".join(("", *row)).rstrip() for row in zip_longest(*piles, fillvalue="  ")),
             ]
         )

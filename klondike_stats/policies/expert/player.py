@@ -183,7 +183,8 @@ def _unfitted_warning(settings: Mapping[str, Any], rules: Rules) -> str:
     ):
         return ""
     command = f"klondike-stats tune --rules {rules} --goal {goal} --start expert"
-    command += " --vary memory" * forgets
+    if forgets:
+        command += " --vary memory"
     return f"was not fitted for these rules, and may play them weakly. To fit it, run: {command}"
 
 

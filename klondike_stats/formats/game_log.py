@@ -33,10 +33,10 @@ _BLANK = re.compile(r'[-=_\s"+:,;|]*|"?(# (?!\d+"? *[,;\t|])|//).*|```\w*')
 _PYSOL_HEADER = re.compile(
     r"Game +(Game number +Started at +Status|Played +Won +Lost +[\w. ]{,60}% won)"
 )
-# It aligns its columns with spaces, which also stand within its cells.
+# PySolFC aligns its columns with spaces, which also stand within its cells.
 _PYSOL_LOG = re.compile(r"(?P<game>.+?) +\S+ +\d{4}-\S+ +\d\d:\d\d +(?P<result>.+)")
 _PYSOL_STATISTICS = re.compile(r"(?P<game>.+?) +(?P<games>\d+) +(?P<wins>\d+) +\d+(?: +[\d:.]+){3}")
-# An empty line, its total, and the games that its own statistics leave out too.
+# An empty line, PySolFC's total, and the games that its own statistics leave out too.
 _PYSOL_NO_GAMES = re.compile(r"|Total \(.*|.* (Not won|Loaded)")
 
 Count = tuple[int, int]  # wins and games

@@ -1,5 +1,6 @@
 """Solvitaire's JSON and printed boards. In JSON, a lower-case suit marks a face-down card."""
 
+import json
 import re
 from collections.abc import Iterator
 from itertools import chain, takewhile
@@ -103,3 +104,18 @@ def _solvitaire_board(board: dict[str, list[list[str]]], rules: Rules) -> Positi
     hidden = tuple(len(list(takewhile(UNKNOWN.__eq__, column))) for column in tableau)
     piles = Piles(tableau, hidden, stock[::-1], waste, top_cards(home, rules.decks))
     return Position.of(rules, piles.in_our_order().unturned())
+
+
+def format_solvitaire(piles: Piles) -> str:
+    def spell(cards: Pile, hidden: int = 0) -> list[str]:
+        return [
+            card[0].replace("T", "10") + (card[1] if depth >= hidden else card[1].lower())
+            if card != UNKNOWN
+            else "##"
+            for depth, card in enumerate(cards)
+        ]
+
+    columns = list(map(spell, piles.tableau, piles.face_down))
+    played = {"waste": spell(piles.waste), "foundations": spell(tuple(piles.home()))}
+    value = {"tableau piles": columns, "stock": spell(piles.stock[::-1])}
+    return json.dumps(value | (played if any(played.values()) else {}))

@@ -115,3 +115,8 @@ def _starts_a_column(line: str) -> bool:
 
 def _bare(words: list[str]) -> list[str]:
     return [word.removeprefix("<").removesuffix(">") for word in words]
+
+
+def format_pysol(deal: Deal) -> str:
+    columns = [" ".join([*(f"<{card}>" for card in pile[:-1]), pile[-1]]) for pile in deal.tableau]
+    return "\n".join([f"Talon: {' '.join(deal.stock)}", *columns])

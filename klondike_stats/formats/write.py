@@ -1,22 +1,20 @@
-"""Writing a deal or a position in each format."""
+"""Writing deals and positions in the format that a user picks, if it can hold them."""
 
 import json
 from collections.abc import Iterable, Iterator
 
-from klondike_stats.engine.cards import UNKNOWN
 from klondike_stats.errors import InputError, unknown, warn
 from klondike_stats.formats.context import ReadContext
-from klondike_stats.formats.digits import DIGIT_CARDS, row_by_row
+from klondike_stats.formats.digits import format_digits
 from klondike_stats.formats.json_deals import from_dict
+from klondike_stats.formats.solvitaire import format_solvitaire
+from klondike_stats.formats.text_deals import format_pysol
 from klondike_stats.game.deal import Deal, deal_of
-from klondike_stats.game.piles import Pile, Piles
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 from klondike_stats.shell import quote
 
 FORMATS = ("json", "text", "solvitaire", "pysol", "digits")
-
-_DIGITS = {card: digits for digits, card in DIGIT_CARDS.items()}
 
 
 def format_deal(deal: Deal | Position, format: str = "json") -> str:
@@ -53,11 +51,11 @@ def formatted(deals: Iterable[Deal | Position], format: str) -> Iterator[str]:
             continue
         _check_fit(start, format, index)
         if format == "solvitaire":
-            yield _solvitaire(start.piles())
+            yield format_solvitaire(start.piles())
             continue
         comment = f"# --rules {start.rules}\n" if start.rules != in_force else ""
         in_force = start.rules
-        yield gap + comment + (_pysol if format == "pysol" else _digits)(deal_of(start))
+        yield gap + comment + (format_pysol if format == "pysol" else format_digits)(deal_of(start))
 
 
 def _check_fit(start: Position, format: str, index: int) -> None:
@@ -78,28 +76,3 @@ def _check_fit(start: Position, format: str, index: int) -> None:
         warn(f"Solvitaire's files hold no rules. Read it with --rules {quote(start.rules)}.")
     if format == "solvitaire" and index == 1:
         warn("Solvitaire reads only one deal a file. Save each line as a file of its own.")
-
-
-def _solvitaire(piles: Piles) -> str:
-    def spell(cards: Pile, hidden: int = 0) -> list[str]:
-        return [
-            card[0].replace("T", "10") + (card[1] if depth >= hidden else card[1].lower())
-            if card != UNKNOWN
-            else "##"
-            for depth, card in enumerate(cards)
-        ]
-
-    columns = list(map(spell, piles.tableau, piles.face_down))
-    played = {"waste": spell(piles.waste), "foundations": spell(tuple(piles.home()))}
-    value = {"tableau piles": columns, "stock": spell(piles.stock[::-1])}
-    return json.dumps(value | (played if any(played.values()) else {}))
-
-
-def _pysol(deal: Deal) -> str:
-    columns = [" ".join([*(f"<{card}>" for card in pile[:-1]), pile[-1]]) for pile in deal.tableau]
-    return "\n".join([f"Talon: {' '.join(deal.stock)}", *columns])
-
-
-def _digits(deal: Deal) -> str:
-    tableau = [deal.tableau[column][depth] for column, depth in row_by_row(len(deal.tableau))]
-    return "".join(_DIGITS[card] for card in (*tableau, *deal.stock))

@@ -34,25 +34,16 @@ def without_lowest(members: int) -> int:
     return members & (members - 1)
 
 
-def _count_bits(context: Any, members: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctpop(arguments[0])
+def _instruction(name: str, *flags: Any) -> Any:
+    """Return a kernel that applies this LLVM instruction to one integer."""
 
-    return types.int64(types.int64), emit
+    def define(context: Any, members: Any) -> Any:
+        def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+            return getattr(builder, name)(arguments[0], *flags)
 
+        return types.int64(types.int64), emit
 
-def _count_trailing(context: Any, members: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.cttz(arguments[0], _ZERO_IS_UNDEFINED)
-
-    return types.int64(types.int64), emit
-
-
-def _count_leading(context: Any, members: Any) -> Any:
-    def emit(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
-        return builder.ctlz(arguments[0], _ZERO_IS_UNDEFINED)
-
-    return types.int64(types.int64), emit
+    return intrinsic(define)
 
 
 def _test_eight(context: Any, sets: Any, members: Any) -> Any:
@@ -70,9 +61,9 @@ def _test_eight(context: Any, sets: Any, members: Any) -> Any:
     return types.int64(sets, types.int64), emit
 
 
-_trailing_zeros: Callable[[int], int] = intrinsic(_count_trailing)
-_leading_zeros: Callable[[int], int] = intrinsic(_count_leading)
+_trailing_zeros: Callable[[int], int] = _instruction("cttz", _ZERO_IS_UNDEFINED)
+_leading_zeros: Callable[[int], int] = _instruction("ctlz", _ZERO_IS_UNDEFINED)
 # The number of members.
-size: Callable[[int], int] = intrinsic(_count_bits)
+size: Callable[[int], int] = _instruction("ctpop")
 # Which of the first eight sets of an array meet a set: one vector instruction where there is one.
 first_eight_meeting: Callable[[Array[int], int], int] = intrinsic(_test_eight)

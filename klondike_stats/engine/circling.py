@@ -18,8 +18,8 @@ from klondike_stats.engine.moves import (
     card_of,
     count_of,
     source_of,
-    takes_whole_run,
     target_of,
+    turns_a_card,
 )
 from klondike_stats.engine.rng import scramble
 from klondike_stats.engine.state import State, card_at
@@ -87,8 +87,7 @@ def leads_somewhere_new(trail: Trail, state: State, move: int) -> bool:
 
 @hot_kernel
 def is_irreversible(state: State, move: int) -> bool:
-    source = source_of(move)
-    return source == WASTE or (takes_whole_run(state, move) and state.face_down[source] > 0)
+    return source_of(move) == WASTE or turns_a_card(state, move)
 
 
 @hot_kernel

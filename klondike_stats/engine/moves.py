@@ -158,6 +158,12 @@ def takes_whole_run(state: State, move: int) -> bool:
 
 
 @hot_kernel
+def turns_a_card(state: State, move: int) -> bool:
+    """Return whether a move uncovers a face-down card."""
+    return takes_whole_run(state, move) and state.face_down[source_of(move)] > 0
+
+
+@hot_kernel
 def turn_stock(state: State) -> int:
     """Return `DRAW` or `RECYCLE`, whichever is legal, or else `NO_MOVE`."""
     if state.stock:

@@ -4,7 +4,6 @@ import json
 import math
 import re
 from collections.abc import Iterator
-from dataclasses import replace
 from difflib import get_close_matches
 from functools import lru_cache
 from itertools import chain
@@ -196,16 +195,16 @@ def _piles(value: dict[str, Any], tableau: tuple[Pile, ...], stock: Pile, rules:
         "moves_made": whole_number("moves_made", value.get("moves_made", 0), 0, rules.move_cap),
         "moved_this_pass": switch("moved_this_pass", value.get("moved_this_pass", bool(waste))),
     }
-    piles = Piles(
+    return Piles(
         tableau,
         tuple(whole_number("face_down", count, 0, 104) for count in hidden),
         stock,
         waste,
         _foundations(value.get("foundations") or {}, rules),
         whole_number("recycles", value.get("recycles", 0), 0, 100_000),
-        counters=counters,
+        frozenset(places),
+        counters,
     )
-    return replace(piles, unseen=frozenset(places))
 
 
 def _foundations(heights: object, rules: Rules) -> Pile:

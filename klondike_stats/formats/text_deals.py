@@ -84,10 +84,10 @@ class _Draft:
             line = line[label.end() :]
         words = words_of(line.replace(">", "> "))
         self.columns.append(parse_cards(_bare(words), f"column {column}"))
-        marked = [word.startswith("<") for word in words[:: -1 if self.face_up_first else 1]]
-        hidden = [
-            word.startswith(("<", "?", "#")) for word in words[:: -1 if self.face_up_first else 1]
-        ]
+        if self.face_up_first:
+            words.reverse()
+        marked = [word.startswith("<") for word in words]
+        hidden = [word.startswith(("<", "?", "#")) for word in words]
         if any(marked) and hidden != [True] * (len(words) - 1) + [False]:
             raise InputError(
                 f"column {column} must have only its last card face up. List the buried card "

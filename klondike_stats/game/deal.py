@@ -8,8 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from klondike_stats.engine.cards import CODES, NAMES, pack
+from klondike_stats.engine.cards import CODES, NAMES
 from klondike_stats.errors import InputError, harmless
+from klondike_stats.game.piles import pack_counts
 from klondike_stats.game.position import Position, Source
 from klondike_stats.game.rules import PRESETS, Rules
 
@@ -78,7 +79,7 @@ class Deal:
         if len(self.stock) != rules.stock_size:
             faults.append(f"the stock has {len(self.stock)} cards, not {rules.stock_size}")
         held = Counter(chain(*self.tableau, self.stock))
-        needed = Counter(NAMES[code] for code in pack(rules.decks, rules.jokers))
+        needed = pack_counts(rules)
         if missing := needed - held:
             faults.append(f"missing {' '.join(missing.elements())}")
         if extra := list((held - needed).elements()):

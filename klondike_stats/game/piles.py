@@ -69,7 +69,7 @@ class Piles:
 
     def unnamed(self, rules: Rules) -> list[str]:
         """Return the cards of the pack that no pile names."""
-        return list((_pack(rules) - self._held()).elements())
+        return list((pack_counts(rules) - self._held()).elements())
 
     def in_our_order(self) -> "Piles":
         """Return the piles with the columns reversed, if the longest was dealt first.
@@ -182,7 +182,7 @@ class Piles:
         yield from self._pack_faults(rules)
 
     def _pack_faults(self, rules: Rules) -> Iterator[str]:
-        held, needed = self._held(), _pack(rules)
+        held, needed = self._held(), pack_counts(rules)
         unknown = held.pop(UNKNOWN, 0)
         for card in (extra := held - needed):
             places = [place for each, place in self._places() if each == card][:4]
@@ -200,7 +200,8 @@ def _marked(cards: Pile, unseen: Iterable[int]) -> Pile:
     return tuple(f"<{card}>" if place in places else card for place, card in enumerate(cards))
 
 
-def _pack(rules: Rules) -> Counter[str]:
+def pack_counts(rules: Rules) -> Counter[str]:
+    """Return how many of each card the rules deal."""
     return Counter(NAMES[code] for code in pack(rules.decks, rules.jokers))
 
 

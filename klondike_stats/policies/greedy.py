@@ -18,11 +18,11 @@ from klondike_stats.engine.moves import (
     WASTE,
     card_of,
     column_card_up,
-    count_of,
     move_of,
     onto,
     source_of,
     turn_stock,
+    turns_a_card,
 )
 from klondike_stats.engine.placing import can_lift, natural_targets
 from klondike_stats.engine.state import (
@@ -31,7 +31,6 @@ from klondike_stats.engine.state import (
     card_at,
     columns_holding,
     returnable,
-    run_length,
 )
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import whole_number
@@ -86,7 +85,7 @@ def _column_card_up(state: State, memory: Memory) -> int:
         for source in range(state.rules.columns):
             if sources & only(source):
                 move = column_card_up(state, source)
-                if _turns_a_card(state, move) == must_turn and _may_offer(state, memory, move):
+                if turns_a_card(state, move) == must_turn and _may_offer(state, memory, move):
                     return move
     return NO_MOVE
 
@@ -114,7 +113,7 @@ def _turn_a_card(state: State, memory: Memory) -> int:
     while sources:
         source = deepest(state, sources)
         move = natural_move_from(state, source, state.face_down[source])
-        if move and _turns_a_card(state, move) and _may_offer(state, memory, move):
+        if move and turns_a_card(state, move) and _may_offer(state, memory, move):
             return move
         sources ^= only(source)
     return NO_MOVE
@@ -180,14 +179,6 @@ def _place_somewhere_new(
 def _may_offer(state: State, memory: Memory, move: int) -> bool:
     """Return whether a card move gives a new layout and has not been refused already."""
     return leads_somewhere_new(memory.trail, state, move) and in_turn(memory.queue, move) != NO_MOVE
-
-
-@hot_kernel
-def _turns_a_card(state: State, move: int) -> bool:
-    source = source_of(move)
-    if source >= WASTE:
-        return False
-    return state.face_down[source] > 0 and count_of(move) == run_length(state, source)
 
 
 def _new_player(

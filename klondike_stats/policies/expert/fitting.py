@@ -74,7 +74,7 @@ VARIED: dict[str, tuple[Any, ...]] = {
     "goal": ("wins", "wins", "dollars"),
 }
 
-GAMES_A_DEAL = 4  # games a deal
+GAMES_A_DEAL = 4
 
 _FEATURES = len(FEATURES)
 _MAX_CHOICES = 8192  # later plans of a very long game are played but not learned from
@@ -185,7 +185,6 @@ class Trajectories(Record):
     count: int
     ends: Array[int] = inline(np.int64, GAMES_A_DEAL)
     rewards: Array[float] = inline(np.float64, GAMES_A_DEAL)
-    total: float
     choices: Array[_Choice] = inline(_Choice, _MAX_CHOICES + MAX_PLANS)
 
 
@@ -200,12 +199,12 @@ def practise(
     line: Moves,
     shaping: float,
     gradient: NDArray[np.float32],
-) -> float:
-    """Play practice games, add their gradient to `gradient`, and return the mean reward.
+) -> None:
+    """Play practice games, and add their gradient to `gradient`.
 
     `shaping` scales the reward for progress in a lost game.
     """
-    games.total, state, table.finishes_plans = 0.0, table.states[0], True
+    state, table.finishes_plans = table.states[0], True
     for row in range(len(deals)):
         start_stream(memory.stream, FOR_POLICY, 0, start + row)
         games.count = 0
@@ -215,10 +214,8 @@ def practise(
             begin(memory, games.expert)
             _play_on(table, settings, memory, games, deals[row], line)
             games.ends[game] = games.count
-            games.total += reward(state, settings.goal, 0.0)
             games.rewards[game] = reward(state, settings.goal, shaping)
         _add_gradient(games, gradient)
-    return games.total / (GAMES_A_DEAL * len(deals))
 
 
 @kernel

@@ -137,6 +137,15 @@ _SLIPS = Setting(
 )
 
 
+@hot_kernel
+def _remember_nothing(memory: Memory, scratch: Any) -> None:
+    """Do nothing at the start of a game."""
+
+
+def _no_records(settings: Mapping[str, Any], rules: Rules) -> Any:
+    return Nothing.new(), Memory.new(), Nothing.new()
+
+
 @dataclass(frozen=True)
 class BuiltIn(Generic[Settings, Remembered, Scratch]):
     """A compiled policy, before its settings are chosen."""
@@ -144,12 +153,15 @@ class BuiltIn(Generic[Settings, Remembered, Scratch]):
     name: str
     summary: str
     version: int  # raise it whenever the play changes, so that old and new results stay apart
-    pace: float
-    begin: Begin[Remembered, Scratch]
+    pace: float  # roughly its games a second
     offer: Offer[Settings, Remembered, Scratch]
-    new_player: Callable[[Mapping[str, Any], Rules], tuple[Settings, Remembered, Scratch]]
+    begin: Begin[Remembered, Scratch] = _remember_nothing  # resets its memory before each game
+    # Makes the records that its kernels take: settings, memory and scratch.
+    new_player: Callable[[Mapping[str, Any], Rules], tuple[Settings, Remembered, Scratch]] = (
+        _no_records
+    )
     settings: Mapping[str, Setting] = field(default_factory=dict)
-    uses_chance: bool = False
+    uses_chance: bool = False  # must be true if it draws from `memory.stream`
     skips: bool = False  # see `game_player`
     own_list: Callable[[Mapping[str, Any], Rules], RuleList] = lambda settings, rules: RuleList()
     # Builds the real player, if `begin` and `offer` only play its roll-outs.
@@ -179,21 +191,15 @@ class BuiltIn(Generic[Settings, Remembered, Scratch]):
 
 
 @hot_kernel
-def _begin(memory: Memory, scratch: Nothing) -> None:
-    """Do nothing, since this player has no memory."""
-
-
-@hot_kernel
-def _turn(state: State, settings: Nothing, memory: Memory, scratch: Nothing) -> int:
+def _turn_the_stock(state: State, settings: Nothing, memory: Memory, scratch: Nothing) -> int:
     return in_turn(memory.queue, turn_unless_idle(state))
 
 
+# What a rule list with no `base` plays on top of.
 NO_BASE = BuiltIn(
     name="",
     summary="Draws, or recycles if a card moved in this pass, or resigns.",
     version=1,
     pace=200_000,
-    begin=_begin,
-    offer=_turn,
-    new_player=lambda settings, rules: (Nothing.new(), Memory.new(), Nothing.new()),
+    offer=_turn_the_stock,
 )

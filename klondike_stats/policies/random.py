@@ -35,11 +35,6 @@ class RandomScratch(Record):
 
 
 @hot_kernel
-def begin(memory: Memory, scratch: RandomScratch) -> None:
-    """Do nothing, since this player has no memory."""
-
-
-@hot_kernel
 def offer(state: State, settings: Nothing, memory: Memory, scratch: RandomScratch) -> int:
     moves, nth = scratch.moves, memory.queue.refused
     if nth == 0:
@@ -92,7 +87,6 @@ RANDOM = BuiltIn(
     version=1,
     pace=100_000,
     uses_chance=True,
-    begin=begin,
     offer=offer,
     new_player=_new_player,
 )

@@ -1,7 +1,7 @@
 """A run's id names its results for good: the same id must always give the same rows.
 
-If a test fails, raise the version of the player or the solver that changed, and add the new ids to
-golden.json. Change no old line.
+If a test fails, raise the version of the player or the solver that changed, and add the lines that
+it then prints to golden.json. A new built-in needs only the lines. Change no old line.
 """
 
 import hashlib
@@ -33,6 +33,14 @@ def digest(results):
     return hashlib.sha256(repr(results).encode()).hexdigest()[:12]
 
 
+def check(digests):
+    changed = [run for run, each in digests.items() if GOLDEN.get(run, each) != each]
+    assert not changed, "These runs' results changed, so raise the version."
+    new = [f'"{run}": "{digests[run]}",' for run in sorted(digests.keys() - GOLDEN.keys())]
+    if new:
+        pytest.fail("\n".join(["Add these lines to tests/data/golden.json:", *new]), pytrace=False)
+
+
 def play_digests(policy):
     labels, count = [*PRESETS, *ODD_RULES, *WITH_HOUSE_RULES], 30
     if policy == "search":  # the default budgets are part of its play
@@ -59,11 +67,9 @@ def solver_digests(goal):
     "policy", [*BUILT_INS, *VARIATIONS, "classic:slips=0.1", "search:budget=8"]
 )
 def test_play_changes_only_with_the_version(policy):
-    digests = play_digests(policy)
-    assert digests == {run: GOLDEN.get(run) for run in digests}
+    check(play_digests(policy))
 
 
 @pytest.mark.parametrize("goal", ["win", "cards"])
 def test_verdicts_lines_and_nodes_change_only_with_the_version(goal):
-    digests = solver_digests(goal)
-    assert digests == {run: GOLDEN.get(run) for run in digests}
+    check(solver_digests(goal))

@@ -72,6 +72,15 @@ def test_a_game_does_not_depend_on_the_games_before_it(name):
         ]
 
 
+@pytest.mark.parametrize("name", BUILT_INS)
+def test_a_built_in_declares_whether_it_uses_chance(name):
+    """`view.ask`, `grade` and the warning about an unused policy seed rely on it."""
+    rules, policy = ks.Rules(), resolve_policy(quick(name))
+    deals = shuffled(rules, 4, 0, 50)
+    first, second = (policy.play(rules, deals, 0, seed)[0].tolist() for seed in (0, 1))
+    assert (first != second) == policy.uses_chance
+
+
 @pytest.mark.parametrize(
     ("policy", "label"),
     [

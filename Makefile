@@ -20,10 +20,11 @@ lint: .venv/.has-dev
 	$(BIN)/lint-imports --no-cache
 	$(BIN)/mypy --strict klondike_stats
 
-# Games that are already in klondike-results are not played again. Deals are solved first, so that
-# every report has the same verdicts.
+# Games that are already in klondike-results are not played again. Deals are solved first, and then
+# played with retries, whose wins settle some more, so that every report has the same verdicts.
 reports: .venv/.has-app
 	$(BIN)/klondike-stats study experiments/winnability.toml
+	$(BIN)/klondike-stats study experiments/people.toml
 	$(BIN)/klondike-stats study --report-to reports/main
 	for study in experiments/*.toml; do \
 	  $(BIN)/klondike-stats study $$study --report-to reports/$$(basename $$study .toml) || exit; \

@@ -10,12 +10,10 @@ import sys
 from pathlib import Path
 
 import numpy as np
-import polars as pl
 
 import klondike_stats as ks
-from klondike_stats.analysis.intervals import wilson
-from klondike_stats.analysis.tally import Tally
-from klondike_stats.analysis.vegas import bankroll_needed
+from klondike_stats.stats.intervals import wilson
+from klondike_stats.stats.vegas import bankroll_needed
 
 RISK = 0.05
 
@@ -24,8 +22,7 @@ def misses(rules: str, games: int, samples: int, deals: int) -> tuple[int, int]:
     """Return how many of the 95% intervals lie above the true bankroll, and how many below it."""
 
     def needed(counts: np.ndarray) -> tuple[float, float | None, float | None]:
-        groups = pl.DataFrame({"cards": np.arange(len(counts)), "games": counts})
-        return bankroll_needed(Tally({}, ks.Rules.parse(rules), groups), games, RISK, 0.95)
+        return bankroll_needed(counts, ks.Rules.parse(rules), games, RISK, 0.95)
 
     table = ks.tables(Path(__file__).parent.parent / "reports/main")["cards"]
     counts = table.filter(rules=rules, policy="expert")["games"].to_numpy()

@@ -9,9 +9,9 @@ from itertools import product
 import numpy as np
 
 import klondike_stats as ks
-from klondike_stats.analysis.intervals import Estimate, wilson
-from klondike_stats.analysis.moves import clearly_below
-from klondike_stats.game.goals import goal_of
+from klondike_stats.game.rules import goal_of
+from klondike_stats.stats.intervals import Estimate, wilson
+from klondike_stats.stats.paired import clearly_below
 
 
 def demoted(rules: str, moves: int, reshuffles: int, positions: int) -> Estimate:

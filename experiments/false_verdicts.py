@@ -8,9 +8,9 @@ from collections import Counter
 import numpy as np
 
 import klondike_stats as ks
-from klondike_stats.analysis.intervals import wilson
-from klondike_stats.analysis.paired import evidence_of, judged
-from klondike_stats.game.goals import goal_of
+from klondike_stats.game.rules import goal_of
+from klondike_stats.questions.differences import EVIDENCE, evidence_of, judged
+from klondike_stats.stats.intervals import wilson
 
 MOST_DEALS, TRIALS = 10**9, 4000
 
@@ -43,7 +43,7 @@ def last_verdict(chances, rules, deals, next_count, random):
         counts += random.multinomial(deals - counts.sum(), shares)
         lead = {"goal": goal.name, goal.difference: gaps @ counts / deals}
         evidence = evidence_of(dict(zip(gaps, counts, strict=True)), goal, rules, rules)
-        (row,) = judged([(lead | {f"{goal.difference}_ci": [None, None]}, evidence)], 0.95)
+        (row,) = judged([lead | {EVIDENCE: evidence}], 0.95)
         deals = None if row["established"] else next_count(row, deals)
     return row["verdict"]
 

@@ -17,7 +17,7 @@ from typing import Any
 import numpy as np
 
 import klondike_stats as ks
-from klondike_stats.analysis.intervals import mean_of, paired_rate_difference, wilson
+from klondike_stats.stats.intervals import mean_of, paired_rate_difference, wilson
 
 Row = dict[str, Any]
 Telling = Callable[[ks.Position], ks.Position]

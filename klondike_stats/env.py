@@ -9,7 +9,7 @@ import numpy as np
 from gymnasium import spaces
 from numpy.typing import NDArray
 
-from klondike_stats.api.positions import Position
+from klondike_stats.api.deal import Position
 from klondike_stats.engine.cards import NAMES, SUITS
 from klondike_stats.engine.state import LONGEST_COLUMN
 from klondike_stats.errors import InputError

@@ -1,9 +1,11 @@
 """Defaults, the largest values that are accepted, and the checks that refuse the rest."""
 
 import math
+from collections.abc import Collection, Mapping
 from numbers import Integral, Real
+from typing import Any
 
-from klondike_stats.errors import InputError, shorten
+from klondike_stats.errors import InputError, check_known, shorten
 
 DEFAULT_DEALS = 100_000
 DEFAULT_BUDGET = 5_000_000  # solver nodes: about a second
@@ -27,7 +29,7 @@ MAX_NESTING = 16
 
 
 def whole_number(name: str, value: object, low: int, high: int) -> int:
-    """`value` as an int, or an error that gives the allowed range."""
+    """Return `value` as an int, or raise an error that gives the allowed range."""
     if isinstance(value, bool) or not isinstance(value, Integral) or not low <= int(value) <= high:
         raise InputError(
             f"{name} cannot be {shorten(value)}. Give a whole number from {low:,} to {high:,}."
@@ -36,7 +38,7 @@ def whole_number(name: str, value: object, low: int, high: int) -> int:
 
 
 def real_number(name: str, value: object, low: float, high: float) -> float:
-    """`value` as a float, or an error that gives the allowed range."""
+    """Return `value` as a float, or raise an error that gives the allowed range."""
     if not isinstance(value, bool) and isinstance(value, Real):
         try:
             number = float(value)
@@ -48,12 +50,38 @@ def real_number(name: str, value: object, low: float, high: float) -> float:
 
 
 def switch(name: str, value: object) -> bool:
-    """`value` if it is a bool; a string such as "no" would otherwise count as true."""
+    """Return `value` if it is a bool. A string such as "no" would otherwise count as true."""
     if not isinstance(value, bool):
         raise InputError(f"{name} cannot be {shorten(value)}. Give true or false.")
     return value
 
 
 def confidence_level(value: object) -> float:
-    """An interval's level as a fraction."""
+    """Return an interval's checked level, which is a fraction."""
     return real_number("confidence", value, 0.5, 0.999999)
+
+
+def typed(kind: type, given: Mapping[str, Any], keys: Collection[str] = ()) -> dict[str, Any]:
+    """Return a user's keys and values, checked against the annotations of a class.
+
+    An annotation ends with the remedy for a wrong value. `keys` limits those that may be given.
+    """
+    import msgspec  # here, since `--help` does not need it
+
+    check_known("key", given, keys or kind.__annotations__)
+    values = {}
+    for key, value in given.items():
+        annotation = kind.__annotations__.get(key, Any)
+        try:
+            values[key] = msgspec.convert(value, annotation)
+        except msgspec.ValidationError as error:
+            remedy = getattr(annotation, "__metadata__", [f"{error}."])[-1]
+            raise InputError(f"`{key}` cannot be {shorten(value)}. {remedy}") from None
+    return values
+
+
+def as_list(given: Any) -> list[Any]:
+    """Return an argument's values. A single one need not be in brackets."""
+    return (
+        list(given) if isinstance(given, list | tuple) else [] if given in ("", None) else [given]
+    )

@@ -21,7 +21,7 @@ _LINE_END = re.compile("\r{1,3}\n|[\r\x85\u2028\u2029]")  # converted twice, it 
 
 
 def read_text(path: PathLike) -> str:
-    """A file's text with plain line ends and no byte order marks."""
+    """Return a file's text with plain line ends and no byte order marks."""
     import chardet  # here, since it would add a third to every start
 
     try:
@@ -82,7 +82,7 @@ def portable(path: PathLike) -> str:
 
 
 def picture_format(path: Path) -> str:
-    """Refuse before the work, not after it."""
+    """Return a picture's format, or refuse a path to which it could not be written."""
     if (format := path.suffix.lower()[1:]) not in ("svg", "png", "pdf"):
         raise InputError(f"Cannot draw into {path}. End its name with .svg, .png or .pdf.")
     if not path.parent.is_dir() or path.is_dir():

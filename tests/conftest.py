@@ -42,7 +42,7 @@ def _own_folder(tmp_path, monkeypatch):
 @pytest.fixture
 def svg_only(monkeypatch):
     """For tests that open no PNG or PDF, which take most of a report's time."""
-    monkeypatch.setattr("klondike_stats.reporting.page.METADATA", ["svg"])
+    monkeypatch.setattr("klondike_stats.reports.page.METADATA", ["svg"])
 
 
 @pytest.fixture

@@ -14,7 +14,7 @@ from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.rules import PRESETS
 from klondike_stats.policies.builtin import BUILT_INS
 from klondike_stats.policyfiles.resolve import resolve_policy
-from klondike_stats.runs.games import GamesJob
+from klondike_stats.runs.spec import RunSpec
 from tests.helpers import (
     DATA,
     ODD_RULES,
@@ -51,7 +51,7 @@ def play_digests(policy):
     for rules in map(ks.Rules.parse, labels):
         deals = shuffled(rules, 5, 0, affordable(policy.split(":")[0], rules.label, count))
         lines = [moves for _, _, moves in whole_games(rules, policy, deals)]
-        digests[GamesJob(rules, resolve_policy(policy), 5, 0).run] = digest(lines)
+        digests[RunSpec.of_games(rules, resolve_policy(policy), 5, 0).id] = digest(lines)
     return digests
 
 

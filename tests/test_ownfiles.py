@@ -8,7 +8,6 @@ import pytest
 from PIL import Image
 
 import klondike_stats as ks
-from klondike_stats.api import tuning
 from klondike_stats.ownfiles import LEDGER, OwnFiles
 from klondike_stats.policies.expert.fitting import Fit
 from tests.helpers import DATA, snapshot
@@ -155,7 +154,7 @@ def test_a_fit_that_is_stopped_in_its_last_games_is_not_lost(monkeypatch):
         raise KeyboardInterrupt
 
     with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
-        patch.setattr(tuning, "_figures", stopped)
+        patch.setattr("klondike_stats.api.tune._figures", stopped)
         ks.tune(deals=512, progress=False)
     whole = ks.tune(deals=512, out="whole.toml", progress=False)
     monkeypatch.setattr(Fit, "_next_setting", stopped)  # so any further practice fails

@@ -3,12 +3,12 @@
 from collections.abc import Mapping
 from typing import Any
 
-from klondike_stats.errors import unknown
+from klondike_stats.errors import check_known
 from klondike_stats.game.rules import APPS, PRESETS, Rules
 
 
 def list_policies() -> list[dict[str, Any]]:
-    """The built-in policies, with their settings.
+    """Return the built-in policies, with their settings.
 
     Returns:
         For each, its `name`, `summary`, `version` and `settings`.
@@ -34,7 +34,7 @@ def list_policies() -> list[dict[str, Any]]:
 
 
 def list_rules() -> list[dict[str, Any]]:
-    """The presets, with their settings.
+    """Return the presets, with their settings.
 
     Returns:
         For each, its `name`, every setting of `Rules`, and in `apps` the rules of other programs
@@ -53,7 +53,7 @@ def _apps_on(preset: str) -> dict[str, str]:
 
 
 def list_facts(of: str = "moves") -> list[dict[str, Any]]:
-    """What a rule of a rule list can ask about a move, or a question about a deal.
+    """Return what a rule of a rule list can ask about a move, or a question about a deal.
 
     Args:
         of: `moves`, or `deals` for the facts of `where`, `by` and `with_facts`.
@@ -65,10 +65,9 @@ def list_facts(of: str = "moves") -> list[dict[str, Any]]:
         >>> "turns_card" in [each["fact"] for each in ks.list_facts()]
         True
     """
-    from klondike_stats.analysis.facts import FACTS as OF_DEALS
     from klondike_stats.policies.lists.facts import FACTS
+    from klondike_stats.questions.facts import FACTS as OF_DEALS
 
     known: dict[str, Mapping[str, Any]] = {"moves": FACTS, "deals": OF_DEALS}
-    if of not in list(known):
-        raise unknown("kind of fact", of, known)
+    check_known("kind of fact", [of], known)
     return [{"fact": name, "meaning": fact.meaning} for name, fact in known[of].items()]

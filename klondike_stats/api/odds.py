@@ -2,44 +2,40 @@
 
 import numpy as np
 import polars as pl
-from joblib import cpu_count
 
-from klondike_stats.analysis.advice import Adviser
-from klondike_stats.analysis.intervals import Estimate
-from klondike_stats.analysis.moves import figures, values_of, winnable_columns
-from klondike_stats.analysis.summary import table_of
-from klondike_stats.api.deals import DealLike, Line, PositionLike, select
-from klondike_stats.api.idle import minds_options
+from klondike_stats.advice.adviser import Adviser
+from klondike_stats.advice.rollouts import RollOuts, figures, results_of, winnable_columns
+from klondike_stats.advice.routes import is_screen_only
+from klondike_stats.api.selection import DealLike, Line, PositionLike, select
+from klondike_stats.api.unused_options import warn_unused_options
 from klondike_stats.errors import InputError
-from klondike_stats.game.goals import Goal, goal_of
 from klondike_stats.game.notation import Move
-from klondike_stats.game.rules import Rules
+from klondike_stats.game.rules import Goal, Rules, goal_of
 from klondike_stats.limits import (
     MAX_BUDGET,
-    MAX_JOBS,
     MAX_ROLL_OUTS,
     MAX_SEED,
     confidence_level,
     whole_number,
 )
 from klondike_stats.policyfiles.resolve import PolicyLike, resolve_policy
-from klondike_stats.runs.progress import progress_bar
-from klondike_stats.runs.routes import is_screen_only
-from klondike_stats.runs.trials import Trials
+from klondike_stats.questions.answer import table_of
+from klondike_stats.runs.runner import progress_bar
+from klondike_stats.stats.intervals import Estimate
 from klondike_stats.textfiles import PathLike
+from klondike_stats.threads import thread_count
 
 _SOLVES, _FEWEST_SOLVES = 400, 30  # of lost reshuffles: for all the moves, and for one
 _RESHUFFLES = 10_000
 
 
-@minds_options
+@warn_unused_options
 def odds(
     rules: Rules | str | None = None,
     deal: DealLike | None = None,
     line: Line = (),
     *,
     file: PathLike | None = None,
-    pysol_game: int | None = None,
     game: str | None = None,
     position: PositionLike | None = None,
     seed: int = 0,
@@ -53,14 +49,14 @@ def odds(
     jobs: int | None = None,
     progress: bool = True,
 ) -> pl.DataFrame:
-    """Which move to play. One row for each legal move: the advised one, then by their odds.
+    """Return a row for each legal move: first the advised one, then the others by their odds.
 
     Each is tried on the same reshuffles of the unseen cards, and a policy plays on from there. The
     advice is that policy's own move, unless another is clearly better.
 
     Args:
         rules: A preset with any flags, such as "vegas3 --no-take-backs", or a `Rules`.
-        deal, file, pysol_game, game: Which deal, as for `deal`.
+        deal, file, game: Which deal, as for `deal`.
         position: In its place, a `Position` or its text.
         line: The moves played so far, after those of a saved game.
         seed: Names the sample of deals.
@@ -87,36 +83,36 @@ def odds(
         >>> "draw" in ks.odds("vegas3", 7, "draw draw", reshuffles=100, solves=5)["move"]
         True
     """
-    start = select(rules, None, deal, file, pysol_game, game, position, seed).position(line)
+    start = select(rules, None, deal, file, game, position, seed).position(line)
     aim = goal_of(start.rules, goal)
     start = start.under(rules := start.rules.played_for(goal))
-    trials = trials_for(policy, rules, aim, policy_seed, jobs)
+    roll_outs = roll_outs_for(policy, rules, aim, policy_seed, jobs)
     confidence, budget = confidence_level(confidence), whole_number("budget", budget, 1, MAX_BUDGET)
     if not (moves := start.moves):
         ending = "won" if start.won else f"over, with {start.view.cards_home} cards home"
         raise InputError(f"No move is left here: the game is {ending}. Give an earlier position.")
     if reshuffles is None:
-        reshuffles = min(_RESHUFFLES, max(20, int(trials.policy.pace)))
+        reshuffles = min(_RESHUFFLES, max(20, int(roll_outs.policy.pace)))
     count = whole_number("reshuffles", reshuffles, 1, MAX_ROLL_OUTS)
     if solves is None:
         quick = rules.decks == 1 and not rules.jokers and rules.runs == "part"
         solves = max(_FEWEST_SOLVES, _SOLVES // len(moves)) // (1 if quick else 4)
     solves = whole_number("solves", solves, 0, MAX_ROLL_OUTS)
     with progress_bar(count, " reshuffles", progress) as bar:
-        games = dict(zip(moves, trials.games(start, moves, range(count), bar), strict=True))
+        games = dict(zip(moves, roll_outs.games(start, moves, range(count), bar), strict=True))
     rows = {move: figures(each, rules, aim, confidence) for move, each in games.items()}
     for move, row in rows.items():
         lost = np.flatnonzero(games[move]["cards"] < rules.cards_to_win)[:solves].tolist()
-        verdicts = trials.verdicts(start, move, lost, budget)
+        verdicts = roll_outs.verdicts(start, move, lost, budget)
         row |= winnable_columns(Estimate.of(row, "win_rate"), verdicts, confidence)
-    values = {move: values_of(each, rules, aim) for move, each in games.items()}
-    advice = Adviser(trials, aim, count, confidence).advise(start, values, list(rows.values()))
+    values = {move: results_of(each, rules, aim) for move, each in games.items()}
+    advice = Adviser(roll_outs, aim, count, confidence).advise(start, values, list(rows.values()))
 
     def standing(move: Move) -> tuple[float, ...]:
         means = (rows[move][name] for name in (aim.measure, "win_rate", "vegas_ev"))
         return move == advice.move, *means, move not in advice.pointless
 
-    names = {"rules": rules.label, "policy": trials.policy.label, "goal": aim.name}
+    names = {"rules": rules.label, "policy": roll_outs.policy.label, "goal": aim.name}
     about = {"reshuffles": count, "screen_only": is_screen_only(start)}
     return table_of(
         {"move": str(move), "advice": move == advice.move, "plan": advice.routes[move].plan}
@@ -129,10 +125,11 @@ def odds(
     )
 
 
-def trials_for(
+def roll_outs_for(
     policy: PolicyLike, rules: Rules, goal: Goal, policy_seed: int, jobs: int | None
-) -> Trials:
-    jobs = cpu_count() if jobs is None else whole_number("jobs", jobs, 1, MAX_JOBS)
+) -> RollOuts:
     player = resolve_policy(policy).for_goal(goal.name, rules)
     player.warn_under(rules)
-    return Trials(player, whole_number("policy_seed", policy_seed, 0, MAX_SEED), jobs)
+    return RollOuts(
+        player, whole_number("policy_seed", policy_seed, 0, MAX_SEED), thread_count(jobs)
+    )

@@ -46,7 +46,7 @@ THEMES = {
 
 
 def check_color(what: str, color: object) -> None:
-    if not isinstance(color, str) or not is_color_like(color):
+    if not is_color_like(color):
         raise InputError(
             f'{what} cannot be {shorten(color)}. Give a name such as "teal", or a code such as '
             '"#0072b2".'
@@ -54,7 +54,7 @@ def check_color(what: str, color: object) -> None:
 
 
 def theme_of(name: str, background: str | None, text: str | None, accent: str | None) -> Theme:
-    """A shipped theme, or one around a user's colours. Those stay as given, or are refused."""
+    """Return a shipped theme, or one around a user's colours, which are kept or refused."""
     own = {"background": background, "text": text, "accent": accent}
     for key, color in own.items():
         if color is not None:
@@ -86,14 +86,14 @@ def scheme_of(paper: str) -> str:
 
 
 def legible(color: str, paper: str, least: float) -> str:
-    """The colour, made darker or lighter until it has this contrast with the paper."""
+    """Return the colour, made darker or lighter until it has this contrast with the paper."""
     pole = "white" if scheme_of(paper) == "dark" else "black"
     steps = (mixed(color, pole, step / 20) for step in range(21))
     return next(each for each in steps if contrast(each, paper) >= least)
 
 
 def contrast(one: str, other: str) -> float:
-    """WCAG's ratio, from 1 to 21."""
+    """Return WCAG's ratio, from 1 to 21."""
     darker, lighter = sorted(map(_luminance, (one, other)))
     return (lighter + 0.05) / (darker + 0.05)
 

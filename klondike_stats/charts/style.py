@@ -1,22 +1,87 @@
 """How charts and pages look, and the file in which a house keeps that."""
 
+import io
+import math
 import os
-from collections.abc import Iterable, Mapping, Sequence
+import re
+import warnings
+from collections.abc import Container, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
-from functools import cached_property
+from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any, NamedTuple
 
-from klondike_stats.charts.assets import font_family, is_font_file, logo_png
+from msgspec import Meta
+from PIL import Image, ImageOps
+
 from klondike_stats.charts.colors import THEMES, Theme, check_color, scheme_of, theme_of
-from klondike_stats.charts.lettering import check_line
-from klondike_stats.charts.sizes import Size, size_of
-from klondike_stats.errors import InputError, shorten, unknown, warn
+from klondike_stats.charts.fonts import FONT_FILE, check_line, font_family, last_changed
+from klondike_stats.errors import InputError, check_known, located, shorten, warn
+from klondike_stats.limits import typed
 from klondike_stats.textfiles import PathLike, read_toml
+
+_FEWEST_PIXELS, _MOST_PIXELS = 300, 4000
+_LARGEST_LOGO, _KEPT_PIXELS = 5000, (900, 180)
+_AREA = 30  # square inches, which a chart of lines fills well at 10 points
+
+
+class Size(NamedTuple):
+    width: float  # inches
+    plot: float  # the height of a plot of lines; one of rows takes what they need
+    font: float  # points
+    dpi: float
+    pitch: float = 1.75  # from one row to the next, in font sizes
+    height: float = 0  # the least that the whole picture has
+    pixels: tuple[int, int] | None = None  # if the picture may not grow
+
+    def zoomed(self, factor: float) -> "Size":
+        """Return the same pixels, with all that is drawn larger by this factor."""
+        width, height = self.width / factor, self.height / factor
+        return self._replace(width=width, height=height, dpi=self.dpi * factor)
+
+
+def _exactly(across: int, down: int) -> Size:
+    dpi = min(max(math.sqrt(across * down / _AREA), 96), across / SIZES["phone"].width)
+    width, height = ((pixels + 0.01) / dpi for pixels in (across, down))  # never rounded down
+    return Size(width, 2.0, 10, dpi, 1.4, height, (across, down))
+
+
+SIZES = {
+    "article": Size(7.2, 3.3, 10, 170),
+    "slide": Size(12.8, 4.2, 15, 150, 1.3, 7.2),
+    "phone": Size(3.9, 3.0, 9, 280),
+}
+SIZES["card"] = _exactly(1200, 630)
+
+
+def size_of(name: object) -> Size:
+    if isinstance(name, str) and name in SIZES:
+        return SIZES[name]
+    found = re.fullmatch(r"(\d{1,9}) ?[xX×] ?(\d{1,9})", str(name))
+    if not found or not all(_FEWEST_PIXELS <= int(n) <= _MOST_PIXELS for n in found.groups()):
+        raise InputError(
+            f"Unknown size {shorten(name)}. Choose from: {', '.join(SIZES)}; or give pixels, as in "
+            f"900x600, from {_FEWEST_PIXELS} to {_MOST_PIXELS:,} each way."
+        )
+    return _exactly(int(found[1]), int(found[2]))
+
 
 _OWNERS = ("random", "greedy", "classic", "expert", "search", "solver", "cheatsheet")
 _FILE_KEYS = ("font", "background", "text", "accent", "logo", "credit", "colors")
-_MOST_NAMES, _LONGEST_CREDIT = 100, 200
+
+
+_LONGEST_CREDIT = 200
+_Name = Annotated[str, Meta(pattern=r"\S", max_length=300)]
+Names = Annotated[
+    _Name | Annotated[Sequence[_Name], Meta(max_length=100)],
+    'Give up to 100 names of up to 300 letters, as in ["expert"].',
+]
+Colors = Annotated[Mapping[str, str], 'Map policies to colours, as in {classic = "#0072b2"}.']
+_FontFile = Annotated[str, Meta(pattern=FONT_FILE)]
+_Font = Annotated[
+    str | Annotated[Sequence[_FontFile], Meta(min_length=1, max_length=2)] | None,
+    'Give a family, a file, or two files, as in ["regular.ttf", "bold.ttf"].',
+]
 
 
 @dataclass(frozen=True)
@@ -37,52 +102,42 @@ class Style:
 
     size: str = "article"
     theme: str = "light"
-    colors: Mapping[str, str] = field(default_factory=dict)
-    font: str | Sequence[str] | None = None
+    colors: Colors = field(default_factory=dict)
+    font: _Font = None
     background: str | None = None
     text: str | None = None
     accent: str | None = None
-    logo: PathLike | None = None
+    logo: Annotated[str | None, 'Name a file: "logo.png".'] = None
     credit: str | None = None
-    highlight: Sequence[str] = ()
-    hide: Sequence[str] = ()
+    highlight: Names = ()
+    hide: Names = ()
 
     def __post_init__(self) -> None:
-        if not isinstance(self.theme, str) or self.theme not in THEMES:
-            raise unknown("theme", self.theme, THEMES)
-        if not isinstance(self.colors, Mapping):
-            raise InputError('`colors` must map policies to colours, as in {classic = "#0072b2"}.')
+        logo = os.fspath(self.logo) if isinstance(self.logo, os.PathLike) else self.logo
+        vars(self).update(typed(Style, vars(self) | {"logo": logo}))
+        for key in ("highlight", "hide"):
+            names = getattr(self, key)
+            vars(self)[key] = (names,) if isinstance(names, str) else tuple(names)
+        check_known("theme", [self.theme], THEMES)
         for policy, color in self.colors.items():
             check_color(f"The colour of {policy}", color)
-        for key in ("highlight", "hide"):
-            object.__setattr__(self, key, _names(key, getattr(self, key)))
-        if self.credit not in (None, ""):
+        if self.credit:
             check_line("`credit`", self.credit, _LONGEST_CREDIT)
-        if not isinstance(self.logo, str | os.PathLike | None):
-            raise InputError(f'`logo` cannot be {shorten(self.logo)}. Name a file: "logo.png".')
-        if not (isinstance(self.font, str | None) or _are_font_files(self.font)):
-            raise InputError(
-                f"`font` cannot be {shorten(self.font)}. Give a family, a file, or two files, as "
-                'in ["regular.ttf", "bold.ttf"].'
-            )
         _ = self.shape, self.tones, self.family, self.logo_png
 
     @classmethod
     def read(cls, path: PathLike) -> "Style":
-        """The style in a file. The paths in it start from its folder."""
+        """Return the style in a file. The paths in it start from its folder."""
         given, folder = read_toml(path), Path(path).absolute().parent
-        font, logo = given.get("font"), given.get("logo")
-        if isinstance(logo, str):
-            given["logo"] = folder / logo
-        files: list[Any] = font if isinstance(font, list) else [font]
-        if _are_font_files(files):
-            given["font"] = [str(folder / each) for each in files]
-        try:
-            for key in (key for key in given if key not in _FILE_KEYS):
-                raise unknown("key", key, _FILE_KEYS)
+        with located(path):
+            given = typed(Style, given, _FILE_KEYS)
+            if "logo" in given:
+                given["logo"] = folder / given["logo"]
+            font = given.get("font", "")
+            files = [font] if isinstance(font, str) else font
+            if re.search(FONT_FILE, files[0]):
+                given["font"] = [str(folder / each) for each in files]
             return cls(**given)
-        except InputError as error:
-            raise InputError(f"{path}: {error}") from None
 
     @cached_property
     def shape(self) -> Size:
@@ -98,15 +153,28 @@ class Style:
 
     @cached_property
     def logo_png(self) -> bytes | None:
-        return None if self.logo is None else logo_png(Path(self.logo))
+        return (
+            None
+            if self.logo is None
+            else _logo(path := Path(self.logo).absolute(), last_changed("logo", path))
+        )
 
     @property
     def families(self) -> list[str] | None:
-        """As Matplotlib takes them."""
+        """The font's family and its fallback, as Matplotlib takes them."""
         return [self.family, "sans-serif"] if self.family else None
 
+    def warn_of_unmet(self, met: Container[str]) -> None:
+        """Warn of each name to highlight or hide that is not among those that rows were met for."""
+        for flag, names in (("--highlight", self.highlight), ("--hide", self.hide)):
+            for name in (name for name in names if name not in met):
+                warn(
+                    f"{flag} {name} has no effect: no chart shows such a row. Give its label, or "
+                    "its name in the program."
+                )
+
     def among(self, policies: Iterable[str]) -> "Style":
-        """With a colour of its own for each of these that has none yet, as far as colours last."""
+        """Return the style with a colour for each of these that has none, while colours last."""
         colors = dict(self.colors)
         for policy in policies:
             if policy not in colors and policy not in _OWNERS:
@@ -114,7 +182,7 @@ class Style:
         return self if colors == self.colors else replace(self, colors=colors)
 
     def color(self, policy: str) -> str:
-        """A built-in has the same colour in every chart."""
+        """Return a player's colour. A built-in has the same in every chart."""
         theme = self.tones
         usual = theme.palette[_OWNERS.index(policy)] if policy in _OWNERS else theme.others[0]
         return self.colors.get(policy, usual)
@@ -124,11 +192,12 @@ StyleLike = Style | PathLike | None
 
 
 def style_of(style: StyleLike, **changes: Any) -> Style:
-    """A style or its file, with those of the changes that are not the defaults."""
+    """Return a style, or that of a file, with those of the changes that are not the defaults."""
     if isinstance(style, str | os.PathLike):
         style = Style.read(style)
     elif not isinstance(style, Style | None):
         raise InputError(f'`style` cannot be {shorten(style)}. Name a file, as in "house.toml".')
+    changes = {key: value for key, value in changes.items() if value is not None}
     usual, asked, style = Style(), Style(**changes), style or Style()
     changes = {
         key: value for key in changes if (value := getattr(asked, key)) != getattr(usual, key)
@@ -141,18 +210,22 @@ def style_of(style: StyleLike, **changes: Any) -> Style:
     return style
 
 
-def _are_font_files(font: object) -> bool:
-    if not isinstance(font, list | tuple) or len(font) not in (1, 2):
-        return False
-    return all(isinstance(each, str) and is_font_file(each) for each in font)
-
-
-def _names(key: str, names: Any) -> tuple[str, ...]:
-    names = [names] if isinstance(names, str) else names
-    listed = isinstance(names, list | tuple) and len(names) <= _MOST_NAMES
-    if listed and all(isinstance(name, str) and 0 < len(name.strip()) <= 300 for name in names):
-        return tuple(names)
-    raise InputError(
-        f"`{key}` cannot be {shorten(names)}. Give up to {_MOST_NAMES} names of up to 300 letters, "
-        'as in ["expert"].'
-    )
+@lru_cache(8)
+def _logo(path: Path, changed: int) -> bytes:
+    """Return a logo as a PNG no larger than a footer needs, without the file's own metadata."""
+    try:
+        with (
+            warnings.catch_warnings(action="error"),
+            Image.open(path, formats=["PNG", "JPEG"]) as image,
+        ):
+            if max(image.size) > _LARGEST_LOGO:
+                raise Image.DecompressionBombError
+            logo = ImageOps.exif_transpose(image).convert("RGBA")
+    except (Image.DecompressionBombError, Image.DecompressionBombWarning):
+        raise InputError(f"The logo {path} is over {_LARGEST_LOGO:,} pixels. Shrink it.") from None
+    except (OSError, ValueError, SyntaxError, Warning):
+        raise InputError(f"The logo {path} is no whole PNG or JPEG. Save it as one.") from None
+    logo.thumbnail(_KEPT_PIXELS)
+    logo.info.clear()
+    logo.save(png := io.BytesIO(), "png")
+    return png.getvalue()

@@ -1,20 +1,88 @@
-"""The program: its commands, and how each kind of ending becomes a message and an exit code."""
+"""The program: how functions become its commands, and each ending a message and an exit code.
 
+A command's keyword parameters are its options, and `help.toml` has their words. A parameter whose
+type is a dataclass stands for a group of options, which are its fields.
+"""
+
+import inspect
 import io
 import os
+import re
 import sys
+import tomllib
 import warnings
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from dataclasses import fields
+from functools import wraps
+from pathlib import Path
 from typing import Annotated, Any
 
 import typer
 from typer.core import TyperCommand, TyperOption
 
 from klondike_stats.cli import advice, compare, deals, players, record, reports, simulate, solving
-from klondike_stats.cli.groups import with_groups_spread
+from klondike_stats.cli.rows import AS_CSV
 from klondike_stats.errors import InputError, KlondikeError, KlondikeWarning, harmless
+from klondike_stats.game.rules import flag
+from klondike_stats.ownfiles import check_not_read
 from klondike_stats.shell import unescape
 from klondike_stats.version import __version__
+
+_HELP = tomllib.loads(Path(__file__).with_name("help.toml").read_text("utf-8"))
+
+
+def _as_command(function: Callable[..., None]) -> Callable[..., None]:
+    """Return the function as Typer takes it. One that prints JSON also gets `--csv`."""
+    own = inspect.signature(function).parameters
+    groups = {name: each.annotation for name, each in own.items() if each.default is each.empty}
+    options: dict[str, inspect.Parameter] = {}
+    for name, parameter in own.items():
+        options |= (
+            inspect.signature(groups[name]).parameters if name in groups else {name: parameter}
+        )
+    options["csv"] = own["json"].replace(name="csv")
+
+    @wraps(function)
+    def command(csv: bool, **given: Any) -> None:
+        check_not_read(given.get("picture"), map(given.get, ("file", "which", "style")))
+        for name, group in groups.items():
+            given[name] = group(**{field.name: given[field.name] for field in fields(group)})
+        if csv and given["json"]:
+            raise InputError("Give either --csv or --json, not both.")
+        AS_CSV.set(csv)
+        given["json"] |= csv
+        function(**{name: given[name] for name in own})
+
+    described = [_described(each, function) for each in options.values()]
+    vars(command)["__signature__"] = inspect.Signature(described)
+    command.__annotations__ = {each.name: each.annotation for each in described}
+    return command
+
+
+def _described(parameter: inspect.Parameter, function: Callable[..., None]) -> inspect.Parameter:
+    """Return a parameter with its help. Only a switch that is on by default gets a `--no-` form."""
+    name = parameter.name
+    text, *value = (_HELP["all"] | _HELP.get(function.__name__, {}))[name]
+    names = [flag(name, True)] if parameter.default is False else []
+    is_argument = name in inspect.getfullargspec(function).args
+    kind = typer.Argument if is_argument else typer.Option
+    option = kind(*names, help=text, metavar=next(iter(value), None))
+    annotation = Annotated[parameter.annotation, option]  # type: ignore[name-defined]
+    return parameter.replace(kind=parameter.KEYWORD_ONLY, annotation=annotation)
+
+
+class _Command(TyperCommand):
+    """A command that refuses a repeated option, of which only the last value would count."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        _, _, typed = self.make_parser(ctx).parse_args(list(args))
+        for each in typed:
+            takes_one = isinstance(each, TyperOption) and not (each.multiple or each.is_flag)
+            if takes_one and typed.count(each) > 1:
+                joining = ", and join conditions with `and` or `or`" if each.name == "where" else ""
+                raise InputError(f"{each.opts[0]} is given twice. Give it once{joining}.")
+        return super().parse_args(ctx, args)
+
 
 _RESUMABLE = (
     reports.study,
@@ -38,19 +106,6 @@ _OTHERS = (
 _INTERRUPTED = 130
 
 
-class _Command(TyperCommand):
-    """A command that refuses a repeated option, of which only the last value would count."""
-
-    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
-        _, _, typed = self.make_parser(ctx).parse_args(list(args))
-        for each in typed:
-            takes_one = isinstance(each, TyperOption) and not (each.multiple or each.is_flag)
-            if takes_one and typed.count(each) > 1:
-                joining = ", and join conditions with `and` or `or`" if each.name == "where" else ""
-                raise InputError(f"{each.opts[0]} is given twice. Give it once{joining}.")
-        return super().parse_args(ctx, args)
-
-
 app = typer.Typer(
     add_completion=False,
     rich_markup_mode=None,
@@ -58,7 +113,7 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
 )
 for command in (*_RESUMABLE, *_OTHERS):
-    app.command(cls=_Command)(with_groups_spread(command))
+    app.command(cls=_Command)(_as_command(command))
 
 
 @app.callback(invoke_without_command=True)
@@ -92,8 +147,8 @@ def run(arguments: Sequence[str]) -> int:
         return _failed(f"{error}. Put that right, then run the same command again.", 1)
     if code == _INTERRUPTED:
         resumable = any(command.__name__ in arguments[:1] for command in _RESUMABLE)
-        advice = " Finished chunks are kept; run the same command again to resume." * resumable
-        print(f"\nStopped.{advice}", file=sys.stderr)
+        advice = " Finished chunks are kept; run the same command again to resume."
+        print(f"\nStopped.{advice if resumable else ''}", file=sys.stderr)
     return int(code)
 
 
@@ -118,8 +173,7 @@ def _leave_at_once(code: int) -> None:
 
 
 def _usage_message(error: Any) -> str:
-    message = " ".join(error.format_message().split())
-    return message if message.endswith((".", "?", ")")) else f"{message}."
+    return re.sub(r"(?<![.?)])$", ".", " ".join(error.format_message().split()))
 
 
 def _failed(message: str, code: int) -> int:

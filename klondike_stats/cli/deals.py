@@ -2,35 +2,21 @@
 
 from collections.abc import Iterator
 from itertools import islice
-from operator import itemgetter
-from typing import Annotated, Any
 
 import klondike_stats as ks
-from klondike_stats.cli.options import (
-    DealOptions,
-    Jobs,
-    Json,
-    Line,
-    PictureOptions,
-    Policies,
-    PolicySeed,
-    RuleOptions,
-    option,
-)
-from klondike_stats.cli.rows import AS_CSV, print_rows
+from klondike_stats.cli.options import DealOptions, PictureOptions, Repeated, RuleOptions
+from klondike_stats.cli.rows import AS_CSV, Row, print_rows
 from klondike_stats.errors import InputError, harmless
-
-Row = dict[str, Any]
 
 
 def replay(
     *,
-    policy: Policies = None,
-    line: Line = None,
+    policy: Repeated = None,
+    line: str | None = None,
     chosen: DealOptions,
     rule_options: RuleOptions,
-    policy_seed: PolicySeed = 0,
-    json: Json = False,
+    policy_seed: int = 0,
+    json: bool = False,
 ) -> None:
     """Show games move by move.
 
@@ -53,7 +39,7 @@ def replay(
 
 
 def _views(game: Row) -> Iterator["ks.View"]:
-    """The table before the first move, and after each."""
+    """Yield the table before the first move, and after each."""
     from klondike_stats.game.position import positions_along
 
     start = ks.Position.parse(game)
@@ -61,7 +47,7 @@ def _views(game: Row) -> Iterator["ks.View"]:
 
 
 def print_start(row: Row) -> None:
-    """What was understood: the rules and the table, in a form that reads back."""
+    """Print the rules and the table as they were understood, in a form that reads back."""
     start = ks.Position.parse(row)
     print(f"Rules: {start.rules}\n{start.view}\n")
 
@@ -94,16 +80,17 @@ def _print_attempts(game: Row) -> None:
 
 def _goes_on(line: list[str], number: int, draws: bool = True) -> str:
     rest = [move for move in line[number - 1 :] if draws or ":" in move]
-    return f"plays {' '.join(rest[:6])}{' ...' * bool(rest[6:])}" if rest else "stops"
+    return f"plays {' '.join(rest[:6])}{' ...' if rest[6:] else ''}" if rest else "stops"
 
 
 def _reason(game: Row, number: int) -> str:
-    """What a rule list had to do with this move."""
+    """Return what a rule list had to do with this move."""
     if "made_by" not in game or number > len(game["line"]):
         return ""
     made, struck = game["made_by"][number - 1], game["struck_by"][number - 1]
     parts = [f"rule {made}: {game['rule_list'][made - 1]}"] if made else []
-    parts += [f"rule {struck} struck out a move: {game['rule_list'][struck - 1]}"] * bool(struck)
+    if struck:
+        parts.append(f"rule {struck} struck out a move: {game['rule_list'][struck - 1]}")
     if not made and game["line"][number - 1] not in ("draw", "recycle"):
         parts.append("no rule: the base or auto-complete")
     return harmless(f"   ({'; '.join(parts)})") if parts else ""
@@ -137,7 +124,7 @@ def _result(game: Row) -> str:
 
 
 def grade(
-    *, chosen: DealOptions, rule_options: RuleOptions, jobs: Jobs = None, json: Json = False
+    *, chosen: DealOptions, rule_options: RuleOptions, jobs: int | None = None, json: bool = False
 ) -> None:
     """Grade deals from easy to very hard.
 
@@ -152,35 +139,27 @@ def grade(
     if len(rows) == 1:
         print_start(rows[0])
     named = [row | {"deal": deal_name(row)} for row in rows]
-    print_table(
-        named,
-        deal="text",
-        rules=itemgetter("rules"),
-        grade="text",
-        share_won="rate",
-        attempts="count",
-    )
+    print_table(named, "deal", "rules", "grade", "share_won", "attempts")
 
 
 def deal(
     *,
-    format: Annotated[
-        str, option("The format to print.", "json|text|solvitaire|pysol|digits")
-    ] = "json",
-    line: Line = None,
+    format: str = "json",
+    line: str | None = None,
     chosen: DealOptions,
     rule_options: RuleOptions,
     look: PictureOptions,
-    move: Annotated[str | None, option("Draw this move as an arrow.", "MOVE")] = None,
-    reveal: Annotated[bool, option("Draw the face-down cards that are known.")] = False,
-    json: Json = False,
+    move: str | None = None,
+    reveal: bool = False,
+    json: bool = False,
 ) -> None:
     """Print or draw deals and positions, or convert a file of them.
 
     With --line, it is the position after those moves.
     """
-    from klondike_stats.formats.write import formatted
+    from klondike_stats.formats.any_format import formatted
 
+    look.check()
     if json and format in ("text", "pysol", "digits"):
         raise InputError(f"The {format} format is not JSON. Leave out --json or --format.")
     if (move or reveal) and not look.picture:

@@ -1,90 +1,51 @@
-"""The options that more than one command takes."""
+"""The groups of options that several commands take. `help.toml` says what each option means."""
 
 import sys
 from collections.abc import Callable, Collection
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from pathlib import Path
-from typing import Annotated, Any, ClassVar
-
-from typer import Option
+from typing import Any
 
 import klondike_stats as ks
-from klondike_stats.analysis.ranges import combinations, rule_sets_of
-from klondike_stats.errors import InputError, harmless, shorten
-from klondike_stats.game.rules import PRESETS, Rules, flag
-from klondike_stats.limits import FACT_BUDGET
+from klondike_stats.errors import InputError, check_known, harmless, shorten
+from klondike_stats.game.ranges import each_choice, rule_sets_of
+from klondike_stats.game.rules import Rules, flag
+from klondike_stats.limits import DEFAULT_OUT, FACT_BUDGET
 from klondike_stats.ownfiles import check_not_read
 from klondike_stats.textfiles import picture_format
 
-
-def option(text: str, metavar: str | None = None, *names: str) -> Any:
-    return Option(*names, help=text, metavar=metavar)
-
-
-_POLICY = "A built-in (classic, search:budget=2000), FILE.toml or FILE.py:FUNCTION"
-
-Policies = Annotated[list[str] | None, option(f"{_POLICY}. May be repeated.", "P", "--policy")]
-Deals = Annotated[int | None, option("Deals 0 to N-1.", "N")]
-Count = Annotated[int, option("Deals 0 to N-1.", "N")]
-Seed = Annotated[int, option("Names the sample of deals.", "N")]
-PolicySeed = Annotated[int, option("Starts the policy's own random stream.", "N")]
-Confidence = Annotated[float, option("The level of the intervals.", "LEVEL")]
-Out = Annotated[Path, option("The results folder.", "DIR")]
-Json = Annotated[bool, option("Print one JSON object a line.", None, "--json")]
-Goal = Annotated[
-    str, option("What to play for. auto is dollars in Vegas, else wins.", "auto|wins|dollars|score")
-]
-Jobs = Annotated[int | None, option("Workers. [default: all cores]", "N")]
-Progress = Annotated[bool, option("Show a progress bar.")]
-Budget = Annotated[int, option("The most positions to search in a deal.", "NODES")]
-Line = Annotated[
-    str | None, option('Moves, as in "draw AS:W>F 6S:5>3"; 6S:5>3=KD turns up KD.', "MOVES")
-]
-StyleFile = Annotated[
-    Path | None, option("A house style: font, colours, logo and credit.", "FILE.toml")
-]
-Highlight = Annotated[list[str] | None, option("Pick out a chart's row; grey the rest.", "NAME")]
-Hide = Annotated[list[str] | None, option("Leave a row out of a chart.", "NAME")]
-Values = list[str] | None  # of a flag that may be repeated
-_SIZES = "article|slide|phone|card|WxH"
+Repeated = list[str] | None  # the values of an option that may be given several times
 
 
 @dataclass
 class RuleOptions:
     """Each flag takes a range or a list, and may be repeated. A switch may be given both ways."""
 
-    rules: Annotated[
-        list[str] | None,
-        option(f"{', '.join(PRESETS)}. [default: a file's own, or draw3]", "PRESET"),
-    ] = None
-    draw: Annotated[Values, option("Cards turned by a draw, 1 to 24.", "N")] = None
-    passes: Annotated[Values, option("Trips through the stock.", "N|unlimited")] = None
-    take_backs: Annotated[bool, option("Cards may leave a foundation.", None, "--take-backs")] = (
-        False
-    )
-    no_take_backs: Annotated[bool, option("They may not.", None, "--no-take-backs")] = False
-    sight: Annotated[Values, option("Which cards of a draw are seen.", "packet|top")] = None
-    spaces: Annotated[Values, option("What may fill an empty column.", "king|any")] = None
-    runs: Annotated[Values, option("How much of a run may move.", "part|whole")] = None
-    scoring: Annotated[Values, option("How to score.", "standard|windows|vegas")] = None
-    decks: Annotated[Values, option("Decks.", "1|2")] = None
-    jokers: Annotated[Values, option("Jokers.", "0|2")] = None
-    recycle_penalty: Annotated[Values, option("Points that a recycle costs.", "N")] = None
-    free_recycles: Annotated[Values, option("Recycles that cost no points.", "N")] = None
-    score_floor: Annotated[bool, option("The score stops at zero.", None, "--score-floor")] = False
-    no_score_floor: Annotated[bool, option("It does not.", None, "--no-score-floor")] = False
-    stake: Annotated[Values, option("The Vegas price of a game.", "DOLLARS")] = None
-    card_price: Annotated[Values, option("The Vegas pay for a card.", "DOLLARS")] = None
-    retries: Annotated[Values, option("Times that a stuck player may undo.", "N")] = None
-    retry_goal: Annotated[
-        Values, option("Which attempt counts: the best for this goal.", "auto|wins|dollars|score")
-    ] = None
-    move_cap: Annotated[Values, option("Moves after which a game is lost.", "N")] = None
+    rules: Repeated = None
+    draw: Repeated = None
+    passes: Repeated = None
+    take_backs: bool = False
+    no_take_backs: bool = False
+    sight: Repeated = None
+    spaces: Repeated = None
+    runs: Repeated = None
+    scoring: Repeated = None
+    decks: Repeated = None
+    jokers: Repeated = None
+    recycle_penalty: Repeated = None
+    free_recycles: Repeated = None
+    score_floor: bool = False
+    no_score_floor: bool = False
+    stake: Repeated = None
+    card_price: Repeated = None
+    retries: Repeated = None
+    retry_goal: Repeated = None
+    move_cap: Repeated = None
 
     def _settings(self) -> dict[str, list[object]]:
         settings: dict[str, list[object]] = {}
         for name, value in vars(self).items():
-            if name != "rules" and value not in (None, False):
+            if name != "rules" and value:
                 given = False if name.startswith("no_") else value
                 settings.setdefault(name.removeprefix("no_"), []).append(given)
         return settings
@@ -102,10 +63,10 @@ class RuleOptions:
         return first
 
     def stated(self) -> list[str]:
-        """Only what was typed: a label for each rule set, or else the lone flags."""
+        """Return only what was typed: a label for each rule set, or else the lone flags."""
         if self.rules:
             return [rules.label for rules in self.several()]
-        choices = combinations(self._settings())
+        choices = each_choice(self._settings())
         return [" ".join(flag(*each) for each in choice.items()) for choice in choices if choice]
 
     def if_any(self) -> str | None:
@@ -115,37 +76,33 @@ class RuleOptions:
 
 @dataclass
 class KindOptions:
-    where: Annotated[
-        str | None, option('Keep the deals that meet it, as in "aces_up == 0".', "CONDITION")
-    ] = None
-    by: Annotated[list[str] | None, option("A row for each value. Up to twice.", "FACT")] = None
-    winnable_only: Annotated[
-        bool, option("Keep the deals that can be won.", None, "--winnable-only")
-    ] = False
-    budget: Annotated[int, option("The most positions to search for `winnable`.", "NODES")] = (
-        FACT_BUDGET
-    )
+    where: str | None = None
+    by: Repeated = None
+    winnable_only: bool = False
+    budget: int = FACT_BUDGET
 
 
 @dataclass
 class PictureOptions:
-    may_draw_unasked: ClassVar[bool] = False  # then the command calls `need_picture`
+    picture: Path | None = None
+    title: str | None = None
+    subtitle: str | None = None
+    style: Path | None = None
+    highlight: Repeated = None
+    hide: Repeated = None
+    theme: str = "light"
+    size: str = "article"
+    lang: str = "en"
 
-    picture: Annotated[Path | None, option("Draw into this file.", "FILE.svg|png|pdf")] = None
-    title: Annotated[str | None, option("The picture's title.", "TEXT")] = None
-    subtitle: Annotated[str | None, option("The line beneath it.", "TEXT")] = None
-    style: StyleFile = None
-    highlight: Highlight = None
-    hide: Hide = None
-    theme: Annotated[str, option("The picture's theme.", "light|dark")] = "light"
-    size: Annotated[str, option("The picture's size.", _SIZES)] = "article"
-    lang: Annotated[str, option("The picture's language.", "CODE|FILE.toml")] = "en"
-
-    def __post_init__(self) -> None:
+    def check(self, but: Collection[str] = ()) -> None:
+        """Refuse bad options before any work. Without a picture, only `but` may be given."""
+        given = [name for name, value in vars(self).items() if value != getattr(type(self), name)]
         if self.picture:
             picture_format(self.picture)
-        if self.picture or self._given():
-            from klondike_stats.charts.export import check_captions
+        elif unused := [name for name in given if name not in but]:
+            raise InputError(f"--{unused[0]} is for a picture. Add --picture.")
+        if given:
+            from klondike_stats.charts.frame import check_captions
             from klondike_stats.texts.language import language
 
             style = self.whole_style()
@@ -153,30 +110,18 @@ class PictureOptions:
             check_not_read(self.picture, [style.logo])
             language(self.lang)
             check_captions(self.title, self.subtitle)
-        if not self.may_draw_unasked:
-            self.need_picture()
-
-    def _given(self) -> list[str]:
-        usual = {each.name: each.default for each in fields(self)}
-        return [name for name, value in vars(self).items() if value != usual[name]]
-
-    def need_picture(self, but: Collection[str] = ()) -> None:
-        """Refuse the options that have nothing to act on."""
-        for name in () if self.picture else self._given():
-            if name not in but:
-                raise InputError(f"--{name} is for a picture. Add --picture.")
 
     def whole_style(self) -> Any:
         from klondike_stats.charts.style import style_of
 
-        rows = {"highlight": self.highlight or (), "hide": self.hide or ()}
-        return style_of(self.style, size=self.size, theme=self.theme, **rows)
+        return style_of(
+            self.style, size=self.size, theme=self.theme, highlight=self.highlight, hide=self.hide
+        )
 
     def draw(self, subject: Any, **more: Any) -> None:
         if self.picture:
-            look = {name: value for name, value in vars(self).items() if value is not None}
-            del look["picture"]
-            path = ks.picture(subject, self.picture, **look, **more)
+            look = vars(self) | more
+            path = ks.picture(subject, look.pop("picture"), **look)
             print(f"Picture: {harmless(str(path))}", file=sys.stderr)
 
 
@@ -184,73 +129,80 @@ class PictureOptions:
 class ChartOptions(PictureOptions):
     """For the chart of an answer, which comes with its data and its texts."""
 
-    measure: Annotated[
-        str | None, option("What the picture shows. [default: the goal's]", "COLUMN")
-    ] = None
+    measure: str | None = None
 
-    def __post_init__(self) -> None:
-        super().__post_init__()
+    def check(self, but: Collection[str] = ()) -> None:
+        super().check(but)
         if self.picture:
-            from klondike_stats.reporting.answer import check_chart
+            from klondike_stats.questions.measures import SUMMARY
+            from klondike_stats.reports.folder import companions_of
 
-            check_chart(self.picture, self.measure)
+            check_known("measure", filter(None, [self.measure]), [*SUMMARY, "share", "ceiling"])
+            companions_of(self.picture)
 
 
 @dataclass
 class OneDeal:
-    deal: Annotated[int | None, option("The deal with this number, or place in --file.", "K")] = (
-        None
-    )
-    file: Annotated[Path | None, option("A file of deals, positions or saved games.", "PATH")] = (
-        None
-    )
-    game: Annotated[str | None, option("Another program's game, as in kpat:24.", "PROGRAM:N")] = (
-        None
-    )
-    pysol_game: Annotated[str | None, option("PySolFC's game with this number.", "K")] = None
-    seed: Seed = 0
+    deal: int | None = None
+    file: Path | None = None
+    game: str | None = None
+    seed: int = 0
 
 
 @dataclass
 class DealOptions(OneDeal):
-    deals: Deals = None
+    deals: int | None = None
 
 
 @dataclass
 class WorkOptions:
-    jobs: Jobs = None
-    scheduler: Annotated[str | None, option("Run on this Dask cluster.", "ADDRESS")] = None
-    chunk_size: Annotated[int | None, option("Deals a file. [default: by speed]", "N")] = None
-    progress: Progress = True
+    jobs: int | None = None
+    scheduler: str | None = None
+    chunk_size: int | None = None
+    progress: bool = True
+
+
+@dataclass
+class SampleOptions(WorkOptions):
+    seed: int = 0
+    confidence: float = 0.95
+    out: Path = Path(DEFAULT_OUT)
+
+
+@dataclass
+class AdviceOptions:
+    policy: str = "expert"
+    goal: str = "auto"
+    reshuffles: int | None = None
+    policy_seed: int = 0
+    confidence: float = 0.95
+    jobs: int | None = None
+    progress: bool = True
 
 
 @dataclass
 class ReportOptions:
-    lang: Annotated[str, option("en, uk, or a catalogue of your own.", "CODE|FILE.toml")] = "en"
-    report_to: Annotated[Path | None, option("The report's own folder.", "DIR")] = None
-    title: Annotated[str | None, option("The page's title.", "TEXT")] = None
-    section: Annotated[list[str] | None, option("Write only these sections.", "NAME")] = None
-    chart: Annotated[list[str] | None, option("Draw only these charts.", "NAME")] = None
-    chart_title: Annotated[list[str] | None, option("Retitle a chart.", "NAME=TEXT")] = None
-    chart_subtitle: Annotated[
-        list[str] | None, option("Replace a chart's subtitle.", "NAME=TEXT")
-    ] = None
-    style: StyleFile = None
-    highlight: Highlight = None
-    hide: Hide = None
-    url: Annotated[str | None, option("Where the page will be, for previews.", "ADDRESS")] = None
-    size: Annotated[str | None, option("The charts' size.", _SIZES)] = None
-    theme: Annotated[str | None, option("The charts' theme.", "light|dark")] = None
-    color: Annotated[list[str] | None, option("Recolour a policy.", "POLICY=COLOR")] = None
-    bankroll: Annotated[float | None, option("For the chance of ruin.", "DOLLARS")] = None
-    risk: Annotated[float | None, option("The chance of ruin to find a bankroll for.", "0.05")] = (
-        None
-    )
-    name: Annotated[list[str] | None, option("Give a player a plain name.", "POLICY=TEXT")] = None
-    confidence: Annotated[float | None, option("The level of the intervals.", "LEVEL")] = None
+    lang: str = "en"
+    report_to: Path | None = None
+    title: str | None = None
+    section: Repeated = None
+    chart: Repeated = None
+    chart_title: Repeated = None
+    chart_subtitle: Repeated = None
+    style: Path | None = None
+    highlight: Repeated = None
+    hide: Repeated = None
+    url: str | None = None
+    size: str | None = None
+    theme: str | None = None
+    color: Repeated = None
+    bankroll: float | None = None
+    risk: float | None = None
+    name: Repeated = None
+    confidence: float | None = None
 
     def arguments(self) -> dict[str, Any]:
-        """As `study` and `report` take them in Python."""
+        """Return the options as `study` and `report` take them in Python."""
         given = dict(vars(self))
         given["sections"], given["charts"] = given.pop("section"), given.pop("chart")
         # A title may hold an equals sign, and so may the name of a policy.

@@ -2,43 +2,44 @@
 
 from itertools import takewhile
 from pathlib import Path
-from typing import Annotated, Any
 
 import klondike_stats as ks
-from klondike_stats.cli.options import Jobs, Json, Progress, RuleOptions, option
-from klondike_stats.cli.rows import print_rows
+from klondike_stats.cli.options import RuleOptions
+from klondike_stats.cli.rows import Row, print_rows
 from klondike_stats.errors import harmless
 from klondike_stats.shell import quote
 
 
 def tune(
     *,
-    policy: Annotated[str, option("expert, or a rule list to improve.", "FILE.toml")] = "expert",
-    goal: Annotated[
-        str, option("auto is dollars in Vegas, else wins.", "auto|wins|dollars|score")
-    ] = "auto",
-    deals: Annotated[int, option("Practice deals.", "N")] = 250_000,
-    out: Annotated[
-        Path | None,
-        option("The policy file to write. [default: tuned.toml, or a free name]", "FILE.toml"),
-    ] = None,
-    memory: Annotated[bool, option("Whether the player remembers the stock.")] = True,
-    vary: Annotated[
-        str, option("Settings that change from deal to deal, as in draw,passes.", "NAMES")
-    ] = "",
-    start: Annotated[
-        Path | None, option("Go on from these weights, or the shipped ones.", "FILE.toml|expert")
-    ] = None,
+    policy: str = "expert",
+    goal: str = "auto",
+    deals: int = 250_000,
+    out: Path | None = None,
+    memory: bool = True,
+    vary: str = "",
+    start: Path | None = None,
     rule_options: RuleOptions,
-    seed: Annotated[int, option("The practice deals' seed; any but 0.", "N")] = 1000,
-    jobs: Jobs = None,
-    progress: Progress = True,
-    json: Json = False,
+    seed: int = 1000,
+    jobs: int | None = None,
+    progress: bool = True,
+    json: bool = False,
 ) -> None:
     """Fit the weights of `expert` or improve a rule list, and write a policy file."""
     rules = rule_options.one()
-    fitting: dict[str, Any] = {"policy": policy, "memory": memory, "vary": vary, "start": start}
-    path = ks.tune(rules, goal, deals, out, seed=seed, jobs=jobs, progress=progress, **fitting)
+    path = ks.tune(
+        rules,
+        goal,
+        deals,
+        out,
+        policy=policy,
+        memory=memory,
+        vary=vary,
+        start=start,
+        seed=seed,
+        jobs=jobs,
+        progress=progress,
+    )
     comments = takewhile(lambda line: line.startswith("# "), path.read_text("utf-8").splitlines())
     _, result, *changes = (line.removeprefix("# ") for line in comments)
     if json:
@@ -52,13 +53,7 @@ def tune(
     print(harmless(f"klondike-stats compare --rules {quote(rules.label)} {sides}"))
 
 
-def policies(
-    *,
-    facts: Annotated[
-        bool, option("List what a rule list can ask, instead.", None, "--facts")
-    ] = False,
-    json: Json = False,
-) -> None:
+def policies(*, facts: bool = False, json: bool = False) -> None:
     """List the built-in policies and their settings."""
     from klondike_stats.cli.output import print_table
     from klondike_stats.policies.builtin import format_setting
@@ -66,29 +61,28 @@ def policies(
     if json:
         return print_rows(ks.list_facts() if facts else ks.list_policies())
     if facts:
-        return print_table(ks.list_facts(), fact="text", meaning="text")
+        return print_table(ks.list_facts(), "fact", "meaning")
     for policy in ks.list_policies():
         print(f"{policy['name']:12}{policy['summary']}")
         for name, setting in policy["settings"].items():
             print(f"{'':14}{name}={format_setting(setting['default'])}: {setting['meaning']}")
 
 
-def rules(*, json: Json = False) -> None:
+def rules(*, json: bool = False) -> None:
     """List the presets, and the flags that match other programs."""
     from klondike_stats.cli.output import print_table
 
     if json:
         return print_rows(ks.list_rules())
-    rows: list[dict[str, Any]] = [
+    rows: list[Row] = [
         row | {"rules": row["name"], "passes": row["passes"] or "unlimited"}
         for row in ks.list_rules()
     ]
-    counts = dict.fromkeys(("draw", "decks", "jokers"), "count")
-    print_table(rows, rules="text", passes="text", **counts, stake="price", card_price="price")
+    print_table(rows, "rules", "passes", "draw", "decks", "jokers", "stake", "card_price")
     print("\nHouse rules, for any preset: --spaces any, --runs whole, --scoring windows|vegas\n")
     apps = [
         {"app": app, "flags": f"--rules {label}"}
         for row in rows
         for app, label in row["apps"].items()
     ]
-    print_table(sorted(apps, key=lambda row: row["app"]), app="text", flags="text")
+    print_table(sorted(apps, key=lambda row: row["app"]), "app", "flags")

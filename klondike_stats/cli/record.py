@@ -3,58 +3,38 @@
 from dataclasses import replace
 from itertools import product
 from pathlib import Path
-from typing import Annotated, Any
-
-from typer import Argument
+from typing import Any
 
 import klondike_stats as ks
 from klondike_stats.cli.options import (
-    Confidence,
-    Deals,
-    Json,
     KindOptions,
-    Out,
     PictureOptions,
-    Policies,
+    Repeated,
     RuleOptions,
-    Seed,
-    WorkOptions,
-    option,
+    SampleOptions,
     pairs_of,
 )
-from klondike_stats.cli.rows import print_rows
+from klondike_stats.cli.rows import Row, print_rows
 from klondike_stats.errors import InputError
-from klondike_stats.limits import DEFAULT_OUT
 from klondike_stats.ownfiles import OwnFiles
 
 _SAYING = {"retries": "--retries", "winnable_only": "--winnable-only or --any-deal"}
 
 
-class _Look(PictureOptions):
-    may_draw_unasked = True
-
-
 def record(
-    wins: Annotated[int | None, Argument(help="The games that you won.")] = None,
-    games: Annotated[int | None, Argument(help="The games that you played.")] = None,
+    wins: int | None = None,
+    games: int | None = None,
     *,
-    file: Annotated[Path | None, option("In their place, a log of your games.", "FILE.csv")] = None,
-    column: Annotated[
-        list[str] | None, option("What a column of the log holds.", "HEADING=MEANING")
-    ] = None,
-    policy: Policies = None,
-    deals: Deals = None,
+    file: Path | None = None,
+    column: Repeated = None,
+    policy: Repeated = None,
+    deals: int | None = None,
     rule_options: RuleOptions,
     kinds: KindOptions,
-    any_deal: Annotated[
-        bool, option("Your app does not pick its deals.", None, "--any-deal")
-    ] = False,
-    look: _Look,
-    seed: Seed = 0,
-    confidence: Confidence = 0.95,
-    out: Out = Path(DEFAULT_OUT),
-    work: WorkOptions,
-    json: Json = False,
+    any_deal: bool = False,
+    look: PictureOptions,
+    sample: SampleOptions,
+    json: bool = False,
 ) -> None:
     """Place your wins and games on the skill ladder.
 
@@ -62,37 +42,34 @@ def record(
     --winnable-only or --any-deal; otherwise each way is given. A log is also charted, by default
     as DIR/record.svg.
     """
-    if not file:
-        look.need_picture()
+    look.check(but=vars(look) if file else ())
     if any_deal and kinds.winnable_only:
         raise InputError("Give either --any-deal or --winnable-only, not both.")
     # A label would drop a flag that its preset implies, and a log's rows may change the preset.
     flags = replace(rule_options, rules=None).stated() or [""]
     rules = [" ".join(each).strip() for each in product(rule_options.rules or [""], flags)]
-    options: dict[str, Any] = vars(kinds) | vars(work)
+    options = vars(kinds) | vars(sample)
     options["winnable_only"] = kinds.winnable_only or (False if any_deal else None)
-    options |= {"seed": seed, "confidence": confidence, "out": out}
     options |= {"policy": policy} if policy else {}
     options["columns"] = pairs_of("--column", column, "Undos=notes")
     table = ks.record(wins, games, rules if any(rules) else None, deals=deals, file=file, **options)
     if json:
         print_rows(table.rows(named=True))
     else:
-        _print_records(table, kinds.by or [], confidence)
-    table = table.with_columns(confidence=confidence)
+        _print_records(table, kinds.by or [])
     if look.picture or not file:
         return look.draw(table)
-    own = OwnFiles(out, "the chart of a record")
-    look.picture = out / own.free_name("record.svg")
+    own = OwnFiles(sample.out, "the chart of a record")
+    look.picture = sample.out / own.free_name("record.svg")
     look.draw(table)
     own.note({look.picture.name: look.picture.read_bytes()})
 
 
-def _print_records(table: Any, by: list[str], confidence: float) -> None:
-    from klondike_stats.analysis.intervals import Estimate
+def _print_records(table: Any, by: list[str]) -> None:
     from klondike_stats.cli.output import print_message, print_table, print_text
+    from klondike_stats.stats.intervals import Estimate
     from klondike_stats.texts.language import language
-    from klondike_stats.texts.review import way_in_words
+    from klondike_stats.texts.sentences import way_in_words
 
     say, records = language("en"), ["rules", "your_wins", "games"]
     for record in table.partition_by(records, maintain_order=True):
@@ -104,8 +81,7 @@ def _print_records(table: Any, by: list[str], confidence: float) -> None:
         yours = {"wins": first["your_wins"], "games": first["games"]}
         print_message("terminal.your_record", rate=Estimate.of(first, "your_rate"), **yours)
         if above := next((row for row in record.rows(named=True) if row["above_ceiling"]), None):
-            share = Estimate.of(above, "winnable_share")
-            most = say.bracket(share, above["winnable_share_upper"], "rate")
+            most = say.figure(above, "winnable_share", "rate")
             print_message("terminal.above_ceiling", most=most, deals=above["solved"])
         if unsaid:
             print_message("terminal.each_way", flags=", and with ".join(unsaid))
@@ -113,9 +89,8 @@ def _print_records(table: Any, by: list[str], confidence: float) -> None:
             _print_side_by_side(ways)
         for way, rows in ways.items():
             print()
-            print_message("terminal.sample", **rows[0] | {"rules": way}, confidence=confidence)
-            streaks = {"usual_streak": "whole", "unlucky_streak": "whole"}
-            print_table(rows, policy="text", standing="text", win_rate="rate_bracket", **streaks)
+            print_message("terminal.sample", **rows[0] | {"rules": way})
+            print_table(rows, "policy", "standing", "win_rate", "usual_streak", "unlucky_streak")
             if rows[0]["undecided"]:
                 print_text(f"The ranges cover {rows[0]['undecided']:,} more, which are undecided.")
             for standing in ("above", "level", "below") if len(ways) == 1 else ():
@@ -125,7 +100,7 @@ def _print_records(table: Any, by: list[str], confidence: float) -> None:
     print_message("terminal.record_limits")
 
 
-def _print_side_by_side(ways: dict[str, list[dict[str, Any]]]) -> None:
+def _print_side_by_side(ways: dict[str, list[Row]]) -> None:
     from klondike_stats.cli.output import print_table
 
     bots = [row["policy"] for row in next(iter(ways.values()))]
@@ -133,4 +108,4 @@ def _print_side_by_side(ways: dict[str, list[dict[str, Any]]]) -> None:
         {"way": way} | {f"{row['policy']} ": row["standing"] for row in rows}
         for way, rows in ways.items()
     ]  # the space keeps a bot's name apart from those of our own columns
-    print_table(grid, way="text", **{f"{bot} ": "text" for bot in bots})
+    print_table(grid, "way", *(f"{bot} " for bot in bots))

@@ -2,28 +2,24 @@
 
 import sys
 from pathlib import Path
-from typing import Annotated
-
-from typer import Argument
 
 import klondike_stats as ks
-from klondike_stats.cli.options import Json, Out, ReportOptions, WorkOptions, option
+from klondike_stats.cli.options import ReportOptions, WorkOptions
 from klondike_stats.cli.rows import AS_CSV, print_rows
-from klondike_stats.cli.simulate import Resume
 from klondike_stats.errors import harmless
 from klondike_stats.limits import DEFAULT_OUT
 
 
 def study(
-    file: Annotated[Path | None, Argument(help="A study file. [default: built in]")] = None,
+    file: Path | None = None,
     *,
-    deals: Annotated[int | None, option("Deals a cell, in place of the study's.", "N")] = None,
-    seed: Annotated[int | None, option("A seed in place of the study's.", "N")] = None,
-    out: Out = Path(DEFAULT_OUT),
+    deals: int | None = None,
+    seed: int | None = None,
+    out: Path = Path(DEFAULT_OUT),
     look: ReportOptions,
-    resume: Resume = False,
+    resume: bool = False,
     work: WorkOptions,
-    json: Json = False,
+    json: bool = False,
 ) -> None:
     """Play a study, store its games and write its report.
 
@@ -34,12 +30,7 @@ def study(
     )
 
 
-def report(
-    folder: Annotated[Path, Argument(help="Results, or a report to redraw.")] = Path(DEFAULT_OUT),
-    *,
-    look: ReportOptions,
-    json: Json = False,
-) -> None:
+def report(folder: Path = Path(DEFAULT_OUT), *, look: ReportOptions, json: bool = False) -> None:
     """Write the report of stored results, without playing."""
     _announce(ks.report(folder, **look.arguments()), json)
 
@@ -54,6 +45,5 @@ def _announce(page: Path, json: bool) -> None:
     if json:
         return print_rows([{"report": str(page)}])
     if (games := ks.tables(page.parent).get("games")) is not None:
-        figures = {"win_rate": "rate", "vegas_ev": "money", "deals": "count"}
-        print_table(games.rows(named=True), rules="text", policy="text", **figures)
+        print_table(games.rows(named=True), "rules", "policy", "win_rate", "vegas_ev", "deals")
     print(harmless(f"Report: {page}"))

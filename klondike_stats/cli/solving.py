@@ -4,24 +4,19 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import chain, islice
 from pathlib import Path
-from typing import Annotated, Any
+from typing import Any
 
 import klondike_stats as ks
 from klondike_stats.cli.deals import print_start
 from klondike_stats.cli.options import (
-    Budget,
     ChartOptions,
-    Confidence,
     DealOptions,
-    Json,
-    Line,
-    Out,
+    Repeated,
     RuleOptions,
-    Seed,
+    SampleOptions,
     WorkOptions,
-    option,
 )
-from klondike_stats.cli.rows import print_rows
+from klondike_stats.cli.rows import Row, print_rows
 from klondike_stats.errors import InputError
 from klondike_stats.game.rules import read_number
 from klondike_stats.limits import DEFAULT_BUDGET, DEFAULT_OUT
@@ -31,55 +26,51 @@ _SUMMED = ("run", "rules", "goal", "seed", "verdict", "cards", "cards_upper")
 
 def solve(
     *,
-    budget: Budget = DEFAULT_BUDGET,
-    goal: Annotated[
-        str, option("A win, the most cards home, or a short win.", "win|cards|short")
-    ] = "win",
-    line: Line = None,
-    without: Annotated[list[str] | None, option("Switch a pruning off.", "PRUNING")] = None,
+    budget: int = DEFAULT_BUDGET,
+    goal: str = "win",
+    line: str | None = None,
+    without: Repeated = None,
     chosen: DealOptions,
     rule_options: RuleOptions,
     look: ChartOptions,
-    confidence: Confidence = 0.95,
-    out: Out = Path(DEFAULT_OUT),
-    work: WorkOptions,
-    json: Json = False,
+    sample: SampleOptions,
+    json: bool = False,
 ) -> None:
     """Find which deals or positions can be won with every card known.
 
     With --deals it prints the winnable share, and otherwise each verdict with its line. A rule
     flag takes a range or a list: --draw 1..3.
     """
+    look.check()
     summary = chosen.deals is not None and not json  # chosen deals are no sample
     if look.picture and chosen.deals is None:
         raise InputError("--picture charts the winnable share of a sample. Add --deals.")
-    options = {"budget": budget, "goal": goal, "confidence": confidence, "out": out, **vars(work)}
+    options = vars(chosen) | vars(sample)
     rules, prunings = rule_options.stated() or None, without or ()
     rows = ks.solve.rows(
-        rules, line=line, without=prunings, summary=summary, **vars(chosen), **options
+        rules, line=line, budget=budget, goal=goal, without=prunings, summary=summary, **options
     )
     if not (summary or look.picture):
         return print_rows(rows) if json else _print_verdicts(rows)
-    from klondike_stats.analysis.summary import table_of
+    from klondike_stats.questions.answer import table_of
 
     if summary:
-        _print_brackets(brackets := list(rows), confidence)
-        table = table_of(brackets)
+        _print_brackets(table := table_of(rows))
     else:
-        verdicts: list[dict[str, Any]] = []
+        verdicts: list[Row] = []
         print_rows(_noted(rows, verdicts))
-        table = ks.winnability(table_of(verdicts), confidence)
-    look.draw(table.with_columns(confidence=confidence))
+        table = ks.winnability(table_of(verdicts), sample.confidence)
+    look.draw(table)
 
 
-def _noted(rows: Iterator[dict[str, Any]], notes: list[dict[str, Any]]) -> Iterator[dict[str, Any]]:
-    """The rows, of which `notes` keeps what a summary needs."""
+def _noted(rows: Iterator[Row], notes: list[Row]) -> Iterator[Row]:
+    """Yield the rows, and keep in `notes` what a summary needs of them."""
     for row in rows:
         notes.append({name: row[name] for name in _SUMMED if name in row})
         yield row
 
 
-def _print_verdicts(rows: Iterator[dict[str, Any]]) -> None:
+def _print_verdicts(rows: Iterator[Row]) -> None:
     from klondike_stats.cli.output import deal_name, print_text
 
     verdicts, first, rules = Counter[str](), list(islice(rows, 2)), None
@@ -103,32 +94,28 @@ def _print_verdicts(rows: Iterator[dict[str, Any]]) -> None:
         print(", ".join(f"{count:,} {verdict}" for verdict, count in verdicts.most_common()))
 
 
-def _print_brackets(rows: list[dict[str, Any]], confidence: float) -> None:
-    from klondike_stats.cli.answers import print_answer
-    from klondike_stats.cli.output import print_message
+def _print_brackets(table: Any) -> None:
+    from klondike_stats.cli.output import print_answer, print_message
+    from klondike_stats.questions.answer import Answer
 
-    columns = dict.fromkeys(("winnable", "unwinnable", "undecided"), "count")
-    columns |= {"ceiling": "money_bracket", "cut_off": "count"} if "ceiling" in rows[0] else {}
-    print_answer(rows, confidence, share="rate_bracket", **columns)
-    if any(row["undecided"] or row.get("cut_off") for row in rows):
+    ceiling = ["ceiling", "cut_off"] if "ceiling" in table.columns else []
+    print_answer(Answer.of(table), "share", "winnable", "unwinnable", "undecided", *ceiling)
+    if any(row["undecided"] or row.get("cut_off") for row in table.rows(named=True)):
         print_message("terminal.bracket")
 
 
 def export(
     *,
-    winnable: Annotated[int | None, option("How many to print. [default: 10]", "N")] = None,
-    graded: Annotated[bool, option("Add each deal's grade, as `grade` gives it.")] = False,
-    quota: Annotated[
-        list[str] | None,
-        option("So many of each grade, or of this one. May be repeated.", "N|GRADE=N"),
-    ] = None,
-    goal: Annotated[str, option("Any winning lines, or short ones.", "win|short")] = "win",
-    budget: Budget = DEFAULT_BUDGET,
+    winnable: int | None = None,
+    graded: bool = False,
+    quota: Repeated = None,
+    goal: str = "win",
+    budget: int = DEFAULT_BUDGET,
     rule_options: RuleOptions,
-    seed: Seed = 0,
-    out: Out = Path(DEFAULT_OUT),
+    seed: int = 0,
+    out: Path = Path(DEFAULT_OUT),
     work: WorkOptions,
-    json: Annotated[bool, option("The output is JSON lines either way.", None, "--json")] = False,
+    json: bool = False,
 ) -> None:
     """Print winnable deals with their lines, as JSON lines.
 

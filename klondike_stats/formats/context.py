@@ -6,14 +6,8 @@ from dataclasses import dataclass, field, replace
 from difflib import get_close_matches
 from functools import lru_cache
 
-from klondike_stats.errors import InputError, shorten, warn
-from klondike_stats.formats.parsing import (
-    errors_at,
-    holds_cards,
-    holds_digits,
-    strip_comment,
-    words_of,
-)
+from klondike_stats.errors import InputError, located, shorten, warn
+from klondike_stats.formats.parsing import holds_cards, holds_digits, strip_comment, words_of
 from klondike_stats.game.rules import CHOICES, Rules, flag
 
 _SETTINGS = [name.replace("_", "[-_ ]?") for name in vars(Rules())]
@@ -57,7 +51,7 @@ class ReadContext:
         for found in _STATEMENT.finditer(text):
             number, counted = number + text.count("\n", counted, found.start()), found.start()
             value = " ".join(words_of(strip_comment(f"- {found[2]}")[1:].lower().replace('"', "")))
-            with errors_at(f"line {number}"):
+            with located(f"line {number}"):
                 if not (is_label := found[1].lower().startswith("rule")):
                     flags.append(flag_for(found[1], value))
                 elif not labels or labels[-1][1] != value:

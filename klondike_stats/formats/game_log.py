@@ -15,8 +15,8 @@ from operator import eq
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from klondike_stats.errors import InputError, shorten, unknown, warn
-from klondike_stats.formats.parsing import count_in, errors_at
+from klondike_stats.errors import InputError, check_known, located, shorten, unknown, warn
+from klondike_stats.formats.parsing import count_in
 from klondike_stats.game.rules import Rules
 from klondike_stats.shell import quote
 from klondike_stats.textfiles import PathLike, read_text
@@ -86,8 +86,7 @@ def read_sheet(text: str, columns: Mapping[str, str]) -> tuple[Row, dict[int, Ro
     for heading, meaning in columns.items():
         if normalized(heading) not in map(normalized, headings):
             raise unknown("column", heading, headings, "--column")
-        if meaning not in LOG_WORDS["headings"]:
-            raise unknown("meaning", meaning, LOG_WORDS["headings"], "--column")
+        check_known("meaning", [meaning], LOG_WORDS["headings"], "--column")
     if {"games", "losses"}.isdisjoint(map(known.get, map(normalized, headings))):
         known |= LOG_WORDS["without_games"] | named
     meanings = [known.get(normalized(each), "") if each else "notes" for each in headings]
@@ -198,7 +197,7 @@ def counts_of(header: Row, rows: dict[int, Row]) -> dict[int, Count]:
             normalized(row["label"]) not in LOG_WORDS["totals"]
             or normalized(row.get("result", "")) in OUTCOMES
         ):
-            with errors_at(f"line {line}"):
+            with located(f"line {line}"):
                 counts[line] = _row_count(row, header)
     wins, games = summed(counts.values())
     for line in rows.keys() - counts.keys():
@@ -307,7 +306,7 @@ def read_log(
     """
     text = read_text(path)
     preset, flags = re.split(r"\s*(?=--|$)", str(rules or ""), maxsplit=1)
-    with errors_at(str(path)):
+    with located(str(path)):
         ways = _counts_by_way(text, preset, flags, columns or {})
         records = {way.stated(flags or None, winnable_only): summed(ways[way]) for way in ways}
         if len(records) < len(ways):
@@ -341,7 +340,7 @@ def _counts_by_way(
             left_out.append(f"{shorten(name)} {summed(own)[1]:,}")
             continue
         check_unambiguous(header, own, columns)
-        with errors_at(f"line {lines[0]}"):
+        with located(f"line {lines[0]}"):
             said = pysols.get(normalized(name)) or _settings_in(rows[lines[0]], header)
             ways[_way(dict(said), preset, flags)] += own
     if ways and not pysols:

@@ -10,11 +10,10 @@ from itertools import chain
 from typing import Any
 
 from klondike_stats.engine.cards import RANKS, SUITS, UNKNOWN
-from klondike_stats.errors import InputError, shorten, unknown
+from klondike_stats.errors import InputError, located, shorten, unknown
 from klondike_stats.formats.context import ReadContext, flag_for
 from klondike_stats.formats.parsing import (
     columns_in,
-    errors_at,
     is_comment,
     parse_cards,
     pile_of,
@@ -28,16 +27,12 @@ from klondike_stats.game.position import Position, after_line, saved_game
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_NESTING, switch, whole_number
 
-_OPENING = re.compile(r'^[^\S\n]*(?:\{|\[\s*(?:[\[\]{"]|\Z))', re.MULTILINE)
+JSON_OPENING = re.compile(r'^[^\S\n]*(?:\{|\[\s*(?:[\[\]{"]|\Z))', re.MULTILINE)
 _STRING_OR_BRACKET = re.compile(r'"(?:[^"\\\n]|\\.)*+"?|[\[\]{}]')
 _BETWEEN_VALUES = re.compile(r"[\s,]*")
 
 _KEYS = ("tableau", "face_down", "stock", "waste", "foundations", "recycles", "unseen", "rules")
 _SETTINGS = ("draw", "draw_count", "drawcount", "passes", "take_backs", "spaces", "runs", "scoring")
-
-
-def holds_json(text: str) -> bool:
-    return _OPENING.search(text) is not None
 
 
 def json_deals(text: str, context: ReadContext) -> Iterator[Position]:
@@ -51,9 +46,7 @@ def json_deals(text: str, context: ReadContext) -> Iterator[Position]:
             here, value = with_rules_of(value, here), value["deals"]
         many = isinstance(value, list)
         for number, item in enumerate(value if many else [value], 1):
-            with errors_at(
-                f"item {number} of the array at line {line}" if many else f"line {line}"
-            ):
+            with located(f"item {number} of the array at line {line}" if many else f"line {line}"):
                 yield from_dict(item, here)
 
 
@@ -67,7 +60,7 @@ def _values(text: str, context: ReadContext) -> Iterator[tuple[int, Any]]:
     position, counted, line = 0, 0, 1
     while (position := _skip_blanks(text, position)) < len(text):
         line, counted = line + text.count("\n", counted, position), position
-        if _OPENING.match(text[position : position + 1000]):
+        if JSON_OPENING.match(text[position : position + 1000]):
             try:
                 value, position = decoder.raw_decode(text, position)
             except json.JSONDecodeError as error:
@@ -84,7 +77,7 @@ def _values(text: str, context: ReadContext) -> Iterator[tuple[int, Any]]:
                     f"line {line}: {shorten(words, 30)} is not a JSON deal. Keep to one format a "
                     "file, and start comments with #."
                 )
-            with errors_at(f"line {line}"):
+            with located(f"line {line}"):
                 context.skip_line(words)
 
 

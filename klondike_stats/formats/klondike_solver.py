@@ -4,24 +4,22 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from klondike_stats.errors import InputError
+from klondike_stats.errors import InputError, located
 from klondike_stats.formats.context import ReadContext
-from klondike_stats.formats.parsing import errors_at, lines_of, parse_cards, top_cards, words_of
+from klondike_stats.formats.parsing import lines_of, parse_cards, top_cards, words_of
 from klondike_stats.formats.translate import move_between, translate_game
 from klondike_stats.formats.typed import positions_in
 from klondike_stats.game.piles import Piles
 from klondike_stats.game.position import Position
 
-_SIGNATURE = re.compile(r"^[^\S\n]*(12:[^\n\d]*$|12: \w[cdhs]\b|minimum moves needed)", re.I | re.M)
+KLONDIKE_SOLVER_LINE = re.compile(
+    r"^[^\S\n]*(12:[^\n\d]*$|12: \w[cdhs]\b|minimum moves needed)", re.I | re.M
+)
 _PILE = re.compile(r"(\d|1[0-2])\s*:(?!\d\d)(.*)")
 _VERDICT = re.compile(r"minimum moves|minimal solution|solved in|impossible\.|unknown\.", re.I)
 _MOVE = re.compile(r"DR(\d{1,2})|NEW|F[1-7]|([W1-7CDSH])([1-7CDSH])(?:-(\d{1,2}))?")
 
 Lines = list[tuple[int, str]]
-
-
-def is_klondike_solver(text: str) -> bool:
-    return _SIGNATURE.search(text) is not None
 
 
 def klondike_solver_games(text: str, context: ReadContext) -> Iterator[Position]:
@@ -39,7 +37,7 @@ def klondike_solver_games(text: str, context: ReadContext) -> Iterator[Position]
         elif ":" in line:
             games[-1][0].append((number, line))
         else:
-            with errors_at(f"line {number}"):
+            with located(f"line {number}"):
                 context.skip_line(line)
     for lines, words in games:
         numbered = any(re.match(r"(0|1[0-2])\s*:(?!\d\d)", line) for _, line in lines)
@@ -48,7 +46,7 @@ def klondike_solver_games(text: str, context: ReadContext) -> Iterator[Position]
             raise InputError("it has moves, but no board above them. Copy the board too.")
         yield from starts[:-1]
         for start in starts[-1:]:
-            with errors_at(f"game at line {lines[0][0]}"):
+            with located(f"game at line {lines[0][0]}"):
                 yield translate_game(start, words, _translate, context.at(lines[0][0]))
 
 
@@ -60,14 +58,14 @@ def _board(lines: Lines, context: ReadContext) -> Position:
     """
     rows: list[list[str]] = []
     for number, line in lines:
-        with errors_at(f"line {number}"):
+        with located(f"line {number}"):
             if not (pile := _PILE.match(line)):
                 context.skip_line(line)
             elif int(pile[1]) != len(rows):
                 raise InputError(f"pile {pile[1]} stands where {len(rows)} should. Give 0 to 12.")
             else:
                 rows.append(words_of(pile[2].replace("-", " -")))
-    with errors_at(f"board at line {lines[0][0]}"):
+    with located(f"board at line {lines[0][0]}"):
         if len(rows) != 13:
             raise InputError(f"it ends at pile {len(rows) - 1}. Give piles 0 to 12.")
         hidden = [[word.startswith("-") for word in row] for row in rows[1:8]]

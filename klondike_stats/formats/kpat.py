@@ -5,9 +5,9 @@ from itertools import chain
 from xml.etree import ElementTree
 
 from klondike_stats.engine.cards import RANKS
-from klondike_stats.errors import InputError, shorten, unknown
+from klondike_stats.errors import InputError, located, shorten, unknown
 from klondike_stats.formats.context import ReadContext
-from klondike_stats.formats.parsing import errors_at, lines_of
+from klondike_stats.formats.parsing import lines_of
 from klondike_stats.game.deal import Deal
 from klondike_stats.game.piles import Pile
 from klondike_stats.game.position import Position, after_line, saved_game
@@ -35,14 +35,14 @@ def kpat_games(text: str, context: ReadContext) -> Iterator[Position]:
     """
     for number, line in lines_of(text[: text.lower().index("<kpat-game")]):
         if not line.startswith("<"):
-            with errors_at(f"line {number}"):
+            with located(f"line {number}"):
                 context.skip_line(line)
     root = _root(text)
     draw = whole_number("game-type-options", read_number(root.get("game-type-options")), 1, 24)
     rules = context.with_stated(flag("draw", draw), flag("take_backs", draw == 1)).rules
     tables, game = _tables(root), root.get("deal-number")
     columns, stock, _ = next(tables, ((), (), ()))
-    with errors_at("its first state"):
+    with located("its first state"):
         start = Deal(columns, stock, id=game and f"kpat-{game}").start(rules)
     position, played = start, []
     for count, table in enumerate(tables, 2):
@@ -92,7 +92,7 @@ def _root(text: str) -> ElementTree.Element:
 def _tables(root: ElementTree.Element) -> Iterator[Table]:
     places: Places = {}
     for count, state in enumerate(root.iter("state"), 1):
-        with errors_at(f"state {count}"):
+        with located(f"state {count}"):
             if set(state.items()) - {("current", "true"), (_OWN, state.get(_OWN))}:
                 raise InputError(f"it has {shorten(state.attrib)}, unlike KPat's. Save it again.")
             for move in state.iter("move"):

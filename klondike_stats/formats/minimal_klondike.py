@@ -3,27 +3,25 @@
 import re
 from collections.abc import Iterator
 
-from klondike_stats.errors import InputError, shorten
+from klondike_stats.errors import InputError, located, shorten
 from klondike_stats.formats.context import ReadContext
 from klondike_stats.formats.digits import digit_deal
-from klondike_stats.formats.parsing import errors_at, lines_of, words_of
+from klondike_stats.formats.parsing import lines_of, words_of
 from klondike_stats.formats.translate import move_between, translate_game
 from klondike_stats.game.position import Position
 
-_DEAL = re.compile(r"^[^\S\n]*deal\s*:(?=\W*\d{3}[\d\s]{24})", re.IGNORECASE | re.MULTILINE)
+MINIMAL_KLONDIKE_DEAL = re.compile(
+    r"^[^\S\n]*deal\s*:(?=\W*\d{3}[\d\s]{24})", re.IGNORECASE | re.MULTILINE
+)
 _MOVES = re.compile(r"moves\s*:", re.IGNORECASE)
 _PLACES = dict(zip("ABCDEFGHIJKL", (*"WCDSH", *range(1, 8)), strict=True))
-
-
-def is_minimal_klondike(text: str) -> bool:
-    return _DEAL.search(text) is not None
 
 
 def minimal_klondike_games(text: str, context: ReadContext) -> Iterator[Position]:
     games: list[tuple[int, Position, list[str]]] = []
     for number, line in lines_of(text):
-        with errors_at(f"line {number}"):
-            if label := _DEAL.match(line):
+        with located(f"line {number}"):
+            if label := MINIMAL_KLONDIKE_DEAL.match(line):
                 rules = context.at(number).rules
                 games.append((number, digit_deal(line[label.end() :], rules).start(rules), []))
             elif games and (label := _MOVES.match(line)):
@@ -37,7 +35,7 @@ def minimal_klondike_games(text: str, context: ReadContext) -> Iterator[Position
             else:
                 context.skip_line(line)
     for number, start, parts in games:
-        with errors_at(f"game at line {number}"):
+        with located(f"game at line {number}"):
             words = re.findall("@|..?", "".join(words_of(" ".join(parts))).upper())
             yield translate_game(start, words, _translate, context.at(number))
 

@@ -3,7 +3,6 @@
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
 from itertools import islice, zip_longest
 from typing import Any
 
@@ -70,15 +69,6 @@ def holds_digits(line: str) -> bool:
     packed = "".join(words_of(line))
     digits = len(packed) - len(re.sub("[0-9]", "", packed))
     return digits == len(packed) >= 9 or digits >= max(24, 0.7 * len(packed))
-
-
-@contextmanager
-def errors_at(place: str) -> Iterator[None]:
-    """Prefix any `InputError` raised inside with the place in the file."""
-    try:
-        yield
-    except InputError as error:
-        raise InputError(f"{place}: {error}") from None
 
 
 def top_cards(cards: Pile, decks: int) -> Pile:

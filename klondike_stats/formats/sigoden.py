@@ -4,20 +4,16 @@ import re
 from collections.abc import Iterator
 from itertools import chain
 
-from klondike_stats.errors import InputError
+from klondike_stats.errors import InputError, located
 from klondike_stats.formats.context import ReadContext
-from klondike_stats.formats.parsing import errors_at, lines_of, parse_cards, top_cards
+from klondike_stats.formats.parsing import lines_of, parse_cards, top_cards
 from klondike_stats.game.piles import Pile, Piles
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 
 _LABEL = re.compile(r"(stock|waste|(?:foundation|tableau) ?\d)\s*:", re.IGNORECASE)
-_SIGNATURE = re.compile(r"^[^\S\n]*tableau ?\d\s*:[^|\n]*\|", re.IGNORECASE | re.MULTILINE)
+SIGODEN_COLUMN = re.compile(r"^[^\S\n]*tableau ?\d\s*:[^|\n]*\|", re.IGNORECASE | re.MULTILINE)
 _CARD = re.compile(r"(?:10|[^\s,;])[^\s,;]?[\ufe0e\ufe0f]?")
-
-
-def is_sigoden_board(text: str) -> bool:
-    return _SIGNATURE.search(text) is not None
 
 
 def sigoden_boards(text: str, context: ReadContext) -> Iterator[Position]:
@@ -27,7 +23,7 @@ def sigoden_boards(text: str, context: ReadContext) -> Iterator[Position]:
     boards: list[tuple[int, dict[str, str]]] = []
     for number, line in lines_of(text):
         if not (label := _LABEL.match(line)):
-            with errors_at(f"line {number}"):
+            with located(f"line {number}"):
                 context.skip_line(line)
             continue
         name = label[1].lower().replace(" ", "")
@@ -37,7 +33,7 @@ def sigoden_boards(text: str, context: ReadContext) -> Iterator[Position]:
     if 0 < draws < len(boards):
         raise InputError("only some boards have a `DrawCount:`. Give each its own.")
     for number, board in boards:
-        with errors_at(f"board at line {number}"):
+        with located(f"board at line {number}"):
             yield _board(board, context.at(number).rules)
 
 

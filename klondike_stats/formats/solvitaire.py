@@ -7,11 +7,10 @@ from itertools import chain, takewhile
 from typing import Any
 
 from klondike_stats.engine.cards import UNKNOWN
-from klondike_stats.errors import InputError, unknown
+from klondike_stats.errors import InputError, check_known, located
 from klondike_stats.formats.context import ReadContext
 from klondike_stats.formats.parsing import (
     columns_in,
-    errors_at,
     parse_cards,
     pile_of,
     piles_down_the_page,
@@ -78,7 +77,7 @@ def solvitaire_boards(text: str, context: ReadContext) -> Iterator[Position]:
         heading = _HEADING.match(line)
         name = heading[1].lower() if heading else ""
         if board and (line.startswith("===") or name in board):
-            with errors_at(f"board above line {number}"):
+            with located(f"board above line {number}"):
                 yield _solvitaire_board(board, context.at(first).rules)
             board, rows = {}, None
         if heading:
@@ -87,13 +86,12 @@ def solvitaire_boards(text: str, context: ReadContext) -> Iterator[Position]:
         elif rows is not None and not re.match(r"\s*(#[^#]|//)", line):
             rows.append(line.split("\t"))
         elif said := strip_comment(line):
-            with errors_at(f"line {number}"):
+            with located(f"line {number}"):
                 context.skip_line(said)
 
 
 def _solvitaire_board(board: dict[str, list[list[str]]], rules: Rules) -> Position:
-    for name in board.keys() - (known := ("foundations", "tableau piles", "stock | waste")):
-        raise unknown("heading", name, known)
+    check_known("heading", board, ("foundations", "tableau piles", "stock | waste"))
     if any(len(cell.split()) > 1 for rows in board.values() for row in rows for cell in row):
         raise InputError("its piles are not separated by tabs. Save it as Solvitaire printed it.")
     tableau = piles_down_the_page(board.get("tableau piles", []), rules.columns)

@@ -6,11 +6,11 @@ from dataclasses import dataclass, field
 from itertools import chain
 
 from klondike_stats.engine.cards import UNKNOWN
-from klondike_stats.errors import InputError, shorten
+from klondike_stats.errors import InputError, located, shorten
 from klondike_stats.formats.context import ReadContext
 from klondike_stats.formats.digits import digit_deal
 from klondike_stats.formats.game_numbers import numbered_game
-from klondike_stats.formats.parsing import errors_at, holds_digits, lines_of, parse_cards, words_of
+from klondike_stats.formats.parsing import holds_digits, lines_of, parse_cards, words_of
 from klondike_stats.game.deal import Deal
 from klondike_stats.game.notation import parse_card
 from klondike_stats.game.piles import Pile, Piles
@@ -33,7 +33,7 @@ def text_deals(text: str, context: ReadContext) -> Iterator[Position]:
         ):
             yield draft.finish()
             draft = None
-        with errors_at(f"line {number}"):
+        with located(f"line {number}"):
             if on_one_line:
                 yield _one_line_deal(line, context.at(number).rules)
             elif draft or has_label or _starts_a_column(line):
@@ -95,7 +95,7 @@ class _Draft:
             )
 
     def finish(self) -> Position:
-        with errors_at(f"deal at line {self.first_line}"):
+        with located(f"deal at line {self.first_line}"):
             if self.stock is None:
                 raise InputError(
                     "it has no stock. Add a line that starts with `Talon:`, or remove these cards "

@@ -7,11 +7,10 @@ from typing import NamedTuple
 
 from klondike_stats.engine.cards import CODES, UNKNOWN
 from klondike_stats.engine.state import MAX_STOCK
-from klondike_stats.errors import InputError, shorten
+from klondike_stats.errors import InputError, located, shorten
 from klondike_stats.formats.context import ReadContext
 from klondike_stats.formats.parsing import (
     count_in,
-    errors_at,
     holds_cards,
     holds_digits,
     lines_of,
@@ -162,7 +161,7 @@ def positions_in(numbered: Iterable[tuple[int, str]], context: ReadContext) -> I
     lines: list[Line] = []
     for number, said in numbered:
         if not (line := _labelled(number, said)):
-            with errors_at(f"line {number}"):
+            with located(f"line {number}"):
                 context.skip_line(said)
             continue
         if lines[32:] or ((line.name or line.place) and line[1:3] in (each[1:3] for each in lines)):
@@ -213,7 +212,7 @@ def _start_of_second(lines: list[Line]) -> int:
 
 
 def _position(lines: list[Line], context: ReadContext) -> Position:
-    with errors_at(f"position at line {lines[0].number}"):
+    with located(f"position at line {lines[0].number}"):
         rules, columns = context.at(lines[0].number).rules, _numbered_columns(lines)
         named = _named_lines(lines)
         widths = mark_widths([line.text for line in lines if line.name != "moves"])
@@ -221,7 +220,7 @@ def _position(lines: list[Line], context: ReadContext) -> Position:
         _refuse_unclear_pairs(columns, widths)
 
         def pile(line: Line | None, name: str) -> TypedPile:
-            with errors_at(f"line {line and line.number}"):
+            with located(f"line {line and line.number}"):
                 return typed_pile(line.text if line else "", name, widths)
 
         last = max([rules.columns, *columns])
@@ -311,7 +310,7 @@ def _count(named: dict[str, Line], name: str, least: int) -> int:
     digits = text.removeprefix("+").replace("−", "-")
     if (count := count_in(digits.removeprefix("-"))) is not None and digits.startswith("-"):
         count = -count
-    with errors_at(f"line {named[name].number}"):
+    with located(f"line {named[name].number}"):
         return whole_number(name, text if count is None else count, least, 100_000)
 
 

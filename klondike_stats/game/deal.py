@@ -1,6 +1,6 @@
 """A deal's cards by name, as users give and get them. `Deal.start` gives its first position."""
 
-from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
 from itertools import chain
 from typing import Any
@@ -9,10 +9,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from klondike_stats.engine.cards import CODES, NAMES
-from klondike_stats.errors import InputError, harmless
-from klondike_stats.game.piles import pack_counts
+from klondike_stats.errors import harmless
+from klondike_stats.game.piles import Piles, refuse_impossible
 from klondike_stats.game.position import Position, Source
-from klondike_stats.game.rules import PRESETS, Rules
+from klondike_stats.game.rules import Rules
 
 _PACKS = [*map(Rules, ("draw3", "double", "jokers"))]
 
@@ -41,7 +41,7 @@ class Deal:
 
     def start(self, rules: Rules) -> Position:
         """Return the position before the first move."""
-        self.check(rules)
+        refuse_impossible("deal", self._faults, rules)
         source = Source(self.number, self.id, self.line, self.position is not None)
         return Position.dealt(rules, self.codes(), source)
 
@@ -59,43 +59,20 @@ class Deal:
         cards = {"tableau": [list(column) for column in self.tableau], "stock": list(self.stock)}
         line = {"line": list(self.line)} if self.line else {}
         saved = {"position": self.position.to_dict()} if self.position else {}
-        rules = self.rules or next((each for each in _PACKS if not self._faults(each)), _PACKS[0])
+        rules = self.rules or next(
+            (each for each in _PACKS if not any(self._faults(each))), _PACKS[0]
+        )
         return named | {"deal": self.number} | cards | {"rules": rules.label} | line | saved
 
-    def check(self, rules: Rules) -> None:
-        """Raise `InputError`, naming every fault, if these rules cannot have dealt this deal."""
-        if faults := self._faults(rules):
-            fitting = [preset for preset in PRESETS if not self._faults(Rules(preset))]
-            remedy = f"It fits `--rules {fitting[0]}`." if fitting else "Correct the deal."
-            raise InputError(f"the deal does not fit {rules.preset}: {'; '.join(faults)}. {remedy}")
-
-    def _faults(self, rules: Rules) -> list[str]:
-        faults = []
+    def _faults(self, rules: Rules) -> Iterator[str]:
         if len(self.tableau) != rules.columns:
-            faults.append(f"it has {len(self.tableau)} columns, not {rules.columns}")
+            yield f"it has {len(self.tableau)} columns, not {rules.columns}"
         for number, column in enumerate(self.tableau[: rules.columns], 1):
             if len(column) != number:
-                faults.append(f"column {number} has {len(column)} cards, not {number}")
+                yield f"column {number} has {len(column)} cards, not {number}"
         if len(self.stock) != rules.stock_size:
-            faults.append(f"the stock has {len(self.stock)} cards, not {rules.stock_size}")
-        held = Counter(chain(*self.tableau, self.stock))
-        needed = pack_counts(rules)
-        if missing := needed - held:
-            faults.append(f"missing {' '.join(missing.elements())}")
-        if extra := list((held - needed).elements()):
-            listed = [self._located(card) if len(extra) <= 4 else card for card in extra[:60]]
-            faults.append(f"extra {' '.join(listed)}{' ...' if extra[60:] else ''}")
-        return faults
-
-    def _located(self, card: str) -> str:
-        piles = {f"column {number}": pile for number, pile in enumerate(self.tableau, 1)}
-        places = [
-            f"{name} card {position}"
-            for name, pile in (piles | {"stock": self.stock}).items()
-            for position, held in enumerate(pile, 1)
-            if held == card
-        ]
-        return f"{card} ({', '.join(places)})"
+            yield f"the stock has {len(self.stock)} cards, not {rules.stock_size}"
+        yield from Piles(self.tableau, (), self.stock).pack_faults(rules)
 
 
 def deal_of(start: Position) -> Deal:

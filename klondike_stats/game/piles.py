@@ -1,7 +1,7 @@
 """A position's piles by name: checking them, and writing them for the engine."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import chain, pairwise
 from typing import Any
@@ -79,14 +79,6 @@ class Piles:
         mirrored = replace(self, tableau=self.tableau[::-1], face_down=self.face_down[::-1])
         return mirrored if self._overfull() and not mirrored._overfull() else self
 
-    def check(self, rules: Rules) -> None:
-        """Raise `InputError`, naming every fault, if no game under these rules can come to this."""
-        if faults := list(self._faults(rules)):
-            fitting = [preset for preset in PRESETS if not any(self._faults(Rules(preset)))]
-            remedy = f"It fits `--rules {fitting[0]}`." if fitting else "Correct the position."
-            listed = "; ".join(faults[:8]) + ("; and more" if faults[8:] else "")
-            raise InputError(f"the position is impossible in {rules}: {listed}. {remedy}")
-
     def state(self, rules: Rules) -> bytes:
         """Return the engine's state as bytes, without the card sets, which the engine works out."""
         state, talon = as_record(blank_state(rules)), self.waste + self.stock
@@ -158,7 +150,8 @@ class Piles:
         columns = list(range(len(self.face_down)))
         return sorted(columns, key=self.face_down.__getitem__) if self._overfull() else columns
 
-    def _faults(self, rules: Rules) -> Iterator[str]:
+    def faults(self, rules: Rules) -> Iterator[str]:
+        """Yield the reasons why no game under these rules can come to this."""
         if len(self.tableau) != rules.columns:
             yield f"it has {len(self.tableau)} columns, not {rules.columns}"
         # An overfull column is a fault only if no order of the columns explains it.
@@ -179,9 +172,10 @@ class Piles:
             yield "the waste's top card is face up, so it must be named"
         if rules.passes and self.recycles >= rules.passes:
             yield f"it has had {self.recycles} recycles, and {rules.passes - 1} are allowed"
-        yield from self._pack_faults(rules)
+        yield from self.pack_faults(rules)
 
-    def _pack_faults(self, rules: Rules) -> Iterator[str]:
+    def pack_faults(self, rules: Rules) -> Iterator[str]:
+        """Yield the ways in which these are not the cards that the rules deal."""
         held, needed = self._held(), pack_counts(rules)
         unknown = held.pop(UNKNOWN, 0)
         for card in (extra := held - needed):
@@ -193,6 +187,17 @@ class Piles:
             yield f"missing {' '.join(missing)}"
         elif len(missing) != unknown and not extra:
             yield f"it has {held.total() + unknown} cards, not {needed.total()}"
+
+
+def refuse_impossible(
+    what: str, faults_under: Callable[[Rules], Iterator[str]], rules: Rules
+) -> None:
+    """Raise `InputError` if a deal or a position has faults, and name a preset that it fits."""
+    if faults := list(faults_under(rules)):
+        fitting = [preset for preset in PRESETS if not any(faults_under(Rules(preset)))]
+        remedy = f"It fits `--rules {fitting[0]}`." if fitting else f"Correct the {what}."
+        listed = "; ".join(faults[:8]) + ("; and more" if faults[8:] else "")
+        raise InputError(f"the {what} is impossible in {rules}: {listed}. {remedy}")
 
 
 def _marked(cards: Pile, unseen: Iterable[int]) -> Pile:

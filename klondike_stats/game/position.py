@@ -18,7 +18,7 @@ from klondike_stats.engine.state import Cards, State, States
 from klondike_stats.errors import InputError, shorten
 from klondike_stats.game.dealing import blank_state, reshuffled
 from klondike_stats.game.notation import Move, legal_move, normalize_move, parse_card
-from klondike_stats.game.piles import Piles
+from klondike_stats.game.piles import Piles, refuse_impossible
 from klondike_stats.game.rules import Rules
 from klondike_stats.game.stepping import DEAL, REFRESH, Stepper, as_record, offset_of, step
 from klondike_stats.game.view import Ask, Column, View, columns_after, read_field, read_slots
@@ -59,7 +59,7 @@ class Position:
     @classmethod
     def of(cls, rules: Rules, piles: Piles, source: Source = _NO_SOURCE) -> Self:
         """Return the position that has these piles, or raise `InputError` if it is impossible."""
-        piles.check(rules)
+        refuse_impossible("position", piles.faults, rules)
         if piles.is_deal:
             codes = [CODES[card] for card in chain(*piles.tableau, piles.stock)]
             return cls.dealt(rules, np.array(codes, np.int8), source)

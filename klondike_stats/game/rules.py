@@ -1,11 +1,11 @@
-"""Rule sets: the presets, their settings, and the label that names each."""
+"""Rule sets: the presets, their settings and labels, and the goals that they are played for."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass, fields
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
 from functools import lru_cache
-from typing import Any, Literal
+from typing import Any, Literal, NamedTuple
 
-from klondike_stats.errors import InputError, shorten, unknown
+from klondike_stats.errors import InputError, check_known, shorten, unknown
 from klondike_stats.limits import MAX_MOVE_CAP, MAX_RETRIES, real_number, switch, whole_number
 
 PRESETS: dict[str, dict[str, Any]] = {
@@ -65,11 +65,8 @@ class Rules:
     retry_goal: Literal["auto", "wins", "dollars", "score"]
 
     def __init__(self, preset: str = "draw3", **settings: Any) -> None:
-        if not isinstance(preset, str) or preset not in PRESETS:
-            raise unknown("preset", preset, PRESETS)
-        names = [field.name for field in fields(self)]
-        for name in settings.keys() - names:
-            raise unknown("rule setting", name, names)
+        check_known("preset", [preset], PRESETS)
+        check_known("rule setting", settings, Rules.__annotations__)
         for name, value in _checked(PRESETS[preset] | settings).items():
             object.__setattr__(self, name, value)
 
@@ -86,15 +83,13 @@ class Rules:
         if _only_flags(text):
             text = f"draw3 {text}"
         preset, *words = text.replace("=", " ").split()
-        if preset not in PRESETS:
-            raise unknown("preset", preset, PRESETS)
+        check_known("preset", [preset], PRESETS)
         return cls.from_dict(PRESETS[preset] | _read_flags(words) | settings)
 
     @classmethod
     def from_dict(cls, settings: Mapping[str, Any]) -> "Rules":
         """Return the rules that have these settings, such as `vars` gives."""
-        for name in settings.keys() - {field.name for field in fields(cls)}:
-            raise unknown("rule setting", name, vars(cls()))
+        check_known("rule setting", settings, cls.__annotations__)
         return cls(**settings)
 
     def overridden(self, stated: "Rules | str | None") -> "Rules":
@@ -188,8 +183,7 @@ def _checked(given: dict[str, Any]) -> dict[str, Any]:
         raise InputError("Jokers cannot be played with two decks. Choose `jokers` or `double`.")
     chosen = {name: given.get(name, choices[0]) for name, choices in CHOICES.items()}
     for name, choice in chosen.items():
-        if choice not in CHOICES[name]:
-            raise unknown(name, choice, CHOICES[name])
+        check_known(name, [choice], CHOICES[name])
     draw = whole_number("draw", given.get("draw", 3), 1, 24)
     given = _score_settings(chosen["scoring"], draw) | given
     move_cap = given.get("move_cap", _MOVES_A_DECK * decks)
@@ -265,3 +259,36 @@ def _read_flags(words: list[str]) -> dict[str, object]:
         if settings.setdefault(name, value) != value:
             raise InputError(f"The rules give {word} twice, and differently. Keep one.")
     return settings
+
+
+class Goal(NamedTuple):
+    """What a game is played for. Players, tests and headlines all take this one value."""
+
+    name: str
+    column: str  # of a table of games
+    measure: str  # its mean, in a summary
+    kind: str  # how that is written
+    difference: str  # between two players, in a comparison
+    difference_kind: str
+
+
+GOALS = {
+    goal.name: goal
+    for goal in (
+        Goal("wins", "won", "win_rate", "rate", "win_rate_diff", "points"),
+        Goal("dollars", "vegas", "vegas_ev", "money", "vegas_ev_diff", "money"),
+        Goal("score", "score", "mean_score", "number", "score_diff", "number"),
+    )
+}
+
+
+def goal_of(rules: Rules | str, chosen: str = "auto") -> Goal:
+    """Return the goal that the rules give, unless another is chosen."""
+    check_known("goal", [chosen], ("auto", *GOALS))
+    return GOALS[Rules.parse(rules).goal if chosen == "auto" else chosen]
+
+
+def shared_goal(rule_sets: Iterable[Rules], chosen: str = "auto") -> Goal:
+    """Return the goal of all these rule sets, or wins if they are played for different things."""
+    goal, *others = {goal_of(rules, chosen) for rules in rule_sets}
+    return GOALS["wins"] if others else goal

@@ -10,7 +10,7 @@ from klondike_stats.compiled.declare import Pair
 from klondike_stats.engine.loop import Batch, Kernels, Outcomes
 from klondike_stats.engine.moves import Moves, move_name
 from klondike_stats.engine.state import Cards
-from klondike_stats.errors import PolicyError, unknown, warn
+from klondike_stats.errors import PolicyError, check_known, warn
 from klondike_stats.game.dealing import shuffled
 from klondike_stats.game.rules import Rules
 from klondike_stats.policies.classic import CLASSIC
@@ -51,8 +51,8 @@ class CompiledPolicy(Policy):
         where: str = "",
         listed: RuleList = NO_RULES,
     ) -> None:
-        if name is not None and (not isinstance(name, str) or name not in BUILT_INS):
-            raise unknown("policy", name, BUILT_INS, where)
+        if name is not None:
+            check_known("policy", [name], BUILT_INS, where)
         self.name, self.listed = name, listed
         self.settings = self.base.checked(settings, where or str(name))
         self.argument = policy_argument(self.base.name, self.changed_settings())
@@ -111,12 +111,7 @@ class CompiledPolicy(Policy):
         return extra | {"base": base, "parameters": dict(listed.parameters)}
 
     def play_into(
-        self,
-        rules: Rules,
-        batch: Batch,
-        deals: Cards,
-        outcomes: Outcomes,
-        lines: Moves,
+        self, rules: Rules, batch: Batch, deals: Cards, outcomes: Outcomes, lines: Moves
     ) -> RuleScratch | None:
         table, (kernels, settings, memory, scratch, notes) = batch.table, self.new_player(rules)
         table.checked = os.environ.get("KLONDIKE_STATS_CHECKED") == "1"

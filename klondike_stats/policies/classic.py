@@ -12,7 +12,7 @@ from klondike_stats.engine.cards import ACES, guests, hosts
 from klondike_stats.engine.moves import FOUNDATION, NO_MOVE, WASTE, move_of, waste_card_up
 from klondike_stats.engine.placing import natural_targets
 from klondike_stats.engine.state import State, card_at, columns_holding, returnable
-from klondike_stats.errors import InputError, shorten, unknown
+from klondike_stats.errors import InputError, check_known, shorten
 from klondike_stats.game.rules import Rules
 from klondike_stats.policies.policy import BuiltIn, Setting
 from klondike_stats.policies.tactics import (
@@ -159,8 +159,7 @@ def _checked_order(name: str, value: Any) -> list[str]:
     if not isinstance(order, list | tuple):
         raise InputError(f"{name} cannot be {shorten(value)}. List some of: {', '.join(RULES)}.")
     for position, rule in enumerate(order):
-        if rule not in RULES:
-            raise unknown("rule", rule, RULES, name)
+        check_known("rule", [rule], RULES, name)
         if rule in order[:position]:
             raise InputError(f"{name} names '{rule}' twice. Name each rule once.")
     return list(order)

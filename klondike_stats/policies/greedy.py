@@ -25,13 +25,7 @@ from klondike_stats.engine.moves import (
     turns_a_card,
 )
 from klondike_stats.engine.placing import can_lift, natural_targets
-from klondike_stats.engine.state import (
-    UNLIMITED,
-    State,
-    card_at,
-    columns_holding,
-    returnable,
-)
+from klondike_stats.engine.state import UNLIMITED, State, card_at, columns_holding, returnable
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import whole_number
 from klondike_stats.policies.policy import BuiltIn, Setting

@@ -20,18 +20,13 @@ from klondike_stats.engine.candidates import (
     nth_candidate,
 )
 from klondike_stats.engine.loop import Batch, Kernels, Outcome, Outcomes, game_loop, game_player
-from klondike_stats.engine.moves import (
-    NO_MOVE,
-    Moves,
-)
+from klondike_stats.engine.moves import NO_MOVE, Moves
 from klondike_stats.engine.state import Cards, State
-from klondike_stats.errors import unknown
+from klondike_stats.errors import check_known
 from klondike_stats.game.dealing import rulebook
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import real_number
-from klondike_stats.policies.lists.overlay import (
-    RuleScratch,
-)
+from klondike_stats.policies.lists.overlay import RuleScratch
 from klondike_stats.policies.lists.rulelist import RuleList
 from klondike_stats.policies.tactics import turn_unless_idle
 
@@ -61,12 +56,7 @@ class Policy(ABC):
 
     @abstractmethod
     def play_into(
-        self,
-        rules: Rules,
-        batch: Batch,
-        deals: Cards,
-        outcomes: Outcomes,
-        lines: Moves,
+        self, rules: Rules, batch: Batch, deals: Cards, outcomes: Outcomes, lines: Moves
     ) -> RuleScratch | None:
         """Fill `outcomes`, and `lines` if it has a row for each deal.
 
@@ -182,8 +172,7 @@ class BuiltIn(Generic[Settings, Remembered, Scratch]):
 
     def checked(self, given: Mapping[str, Any], where: str) -> dict[str, Any]:
         """Return every setting, with defaults filled in, or raise `InputError` for a bad one."""
-        for name in given.keys() - self.settings.keys():
-            raise unknown("setting", name, self.settings, where)
+        check_known("setting", given, self.settings, where)
         return {
             name: setting.check(f"`{name}` in {where}", given.get(name, setting.default))
             for name, setting in self.settings.items()

@@ -84,12 +84,7 @@ class PythonPolicy(Policy):
         outcome_of(Position.dealt(Rules(), shuffled(Rules(), 0, 0, 1)[0]))
 
     def play_into(
-        self,
-        rules: Rules,
-        batch: Batch,
-        deals: Cards,
-        outcomes: Outcomes,
-        lines: Moves,
+        self, rules: Rules, batch: Batch, deals: Cards, outcomes: Outcomes, lines: Moves
     ) -> None:
         first_number, policy_seed = int(batch.first_number), int(batch.policy_seed)
         origin = as_bytes(batch.origin) if batch.takes_over else None

@@ -4,16 +4,16 @@ import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
 from functools import lru_cache, partial
-from itertools import product
-from math import prod
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from klondike_stats.errors import InputError, is_one_line, shorten, unknown, warn
+from klondike_stats.errors import InputError, check_known, is_one_line, shorten, unknown, warn
+from klondike_stats.game.ranges import each_choice, is_range
 from klondike_stats.game.rules import read_number
+from klondike_stats.limits import whole_number
 from klondike_stats.policies.builtin import BUILT_INS, CompiledPolicy, settings_suffix
-from klondike_stats.policies.lists.rulelist import RuleList, lower_keys
+from klondike_stats.policies.lists.rulelist import MAX_RULES, RuleList, lower_keys
 from klondike_stats.policies.policy import NO_BASE, Policy
 from klondike_stats.policyfiles.ask import answer_ask
 from klondike_stats.policyfiles.python_policy import FilePolicy, LivePolicy, PolicyFunction
@@ -24,13 +24,12 @@ PolicyLike = Policy | PolicyFunction | PathLike | Table | Sequence[Table]
 
 MAX_PLAYERS = 100  # that ranges may make of one policy
 
-_RANGE = re.compile(r"\s*(-?\d{1,9})\s*(?:\.{2,3}|…)\s*(-?\d{1,9})\s*")
 _FILE = re.compile(r"(.+\.(toml|py))(?::(.*))?", re.IGNORECASE | re.DOTALL)
 _TABLE_KEYS = ("base", "name", "rule", "parameters")
 
 
 def resolve_policies(policies: PolicyLike | Iterable[PolicyLike]) -> list[Policy]:
-    """One policy or several, as a list."""
+    """Return the players that one policy or several stand for."""
     if isinstance(policies, str | Mapping) or not isinstance(policies, Iterable):
         return players_of(policies)
     if not (given := list(policies)):
@@ -50,7 +49,7 @@ def resolve_policy(policy: PolicyLike, folder: Path = Path()) -> Policy:
 
 
 def _asked_for(policy: PolicyLike) -> Policy:
-    """A function may ask in every game, and a built-in's name always means the same."""
+    """Return the policy that a view is asked about. Built-ins are cached, as games ask often."""
     if isinstance(policy, str) and "." not in policy:
         return _built_in(policy)
     return resolve_policy(policy)
@@ -78,13 +77,16 @@ def with_parameters(policy: PolicyLike, /, **parameters: Any) -> list[Policy]:
 
 
 def players_of(policy: object, folder: Path = Path(), more: Table | None = None) -> list[Policy]:
-    """A function, a rule list, `name`, `file.toml` or `file.py:function`; then `:key=value,...`."""
+    """Return a policy's players, one for each value of its ranges.
+
+    It is a function, a rule list, `name`, `file.toml` or `file.py:function`; then `:key=value,...`.
+    """
     given = dict(more or {})
     if isinstance(policy, Policy) and not given:
         return [policy]
     if callable(policy):
         token = uuid4().hex
-        return [LivePolicy(policy, values, token, ask) for values in _each_choice(given)]
+        return [LivePolicy(policy, values, token, ask) for values in parameter_choices(given)]
     if (
         isinstance(policy, list | tuple)
         and policy
@@ -98,17 +100,40 @@ def players_of(policy: object, folder: Path = Path(), more: Table | None = None)
     text = os.fspath(policy).strip()
     if not (file := _FILE.fullmatch(text)):
         name, _, settings = text.partition(":")
-        choices = _each_choice(read_settings(settings) | given) if name in BUILT_INS else [{}]
+        choices = parameter_choices(_with_typed(settings, given)) if name in BUILT_INS else [{}]
         return [CompiledPolicy(name, values) for values in choices]
     # The `expanduser` of `Path` raises for an unknown user.
     path, rest = folder / os.path.expanduser(file[1]), file[3] or ""  # noqa: PTH111
     if file[2].lower() == "toml":
-        return _from_table(read_toml(path), read_settings(rest.lower()) | given, path)
+        return _from_table(read_toml(path), _with_typed(rest.lower(), given), path)
     function, _, settings = rest.partition(":")
     if not function or "=" in function:
         raise InputError(f"Say which function of {file[1]} plays: write {file[1]}:FUNCTION.")
-    choices = _each_choice(read_settings(settings) | given)
+    choices = parameter_choices(_with_typed(settings, given))
     return [FilePolicy(path, function, values, ask) for values in choices]
+
+
+def following(base: Policy, rule_list: object, folder: Path) -> list[Policy]:
+    """Return the players that keep to a rule list, and otherwise play as `base` does."""
+    if not isinstance(base, CompiledPolicy):
+        raise InputError(f"{base.label} is a function. A rule list needs a bot or a list under it.")
+    players: list[Policy] = []
+    for top in players_of(rule_list, folder, under := {"base": base.name}):
+        if not isinstance(top, CompiledPolicy):
+            raise InputError(f"{top.label} is a function. Give `follow` a rule list.")
+        for name in dict(top.listed.parameters).keys() & dict(base.listed.parameters).keys():
+            raise InputError(f"Both lists have the parameter `{name}`. Rename it in one.")
+        rules = top.listed.rules + base.listed.rules
+        whole_number("The number of rules in both lists", len(rules), 0, MAX_RULES)
+        listed = RuleList(rules, top.listed.parameters + base.listed.parameters)
+        settings = top.changed_settings() | base.changed_settings()
+        players.append(player := CompiledPolicy(base.name, settings, listed=listed))
+        old, new = (settings_suffix(each)[1:] for each in (under, {"base": base.label}))
+        # Only a built-in can be named as a base on the command line.
+        is_built_in = base.label == player.argument
+        player.argument = top.argument.replace(old, new) if is_built_in else ""
+        player.label = top.label.replace(old, new)
+    return players
 
 
 def read_settings(text: str) -> dict[str, object]:
@@ -125,43 +150,33 @@ def read_settings(text: str) -> dict[str, object]:
 
 
 def _are_rules(items: Sequence[object]) -> bool:
-    """As against several policies, whose tables have other keys."""
+    """Return whether a list holds rules, and not policies, whose tables have other keys."""
     tables = [item for item in items if isinstance(item, Mapping)]
     keys = {str(key).lower() for table in tables for key in table}
     return bool(tables) and not keys & {"base", "rule", "rules", "parameters"}
 
 
-def _each_choice(given: Table) -> list[dict[str, Any]]:
-    choices = {name: _values(name, value) for name, value in given.items()}
-    if (count := prod(map(len, choices.values()))) > MAX_PLAYERS:
-        raise InputError(f"The ranges make {count:,} players. Narrow them to {MAX_PLAYERS}.")
-    return [dict(zip(choices, values, strict=True)) for values in product(*choices.values())]
+def parameter_choices(given: Table) -> list[dict[str, Any]]:
+    """Return the parameters once for each combination of their ranges."""
+    choices = each_choice({name: value for name, value in given.items() if is_range(value)})
+    if len(choices) > MAX_PLAYERS:
+        raise InputError(f"The ranges make {len(choices):,} players. Narrow them to {MAX_PLAYERS}.")
+    return [{**given, **choice} for choice in choices]
 
 
-def _values(name: str, value: object) -> Sequence[object]:
-    if isinstance(value, str) and (ends := _RANGE.fullmatch(value)):
-        value = range(int(ends[1]), int(ends[2]) + 1)
-    elif isinstance(value, str) and re.fullmatch(r"[-\d. ]*\.\.[-\d. ]*", value):
-        value = range(0)
-    if isinstance(value, range) and not value:
-        raise InputError(
-            f"The range of `{name}` is empty. Give two whole numbers upwards, as 1..5. For "
-            "fractions or steps, give the policy once for each value."
-        )
-    numbers = isinstance(value, list) and value and all(isinstance(n, int | float) for n in value)
-    return (
-        value
-        if isinstance(value, range | list) and (numbers or isinstance(value, range))
-        else [value]
-    )
+def _with_typed(text: str, given: Table) -> dict[str, Any]:
+    """Return the settings that follow a policy's name, together with those given beside it."""
+    typed = read_settings(text)
+    for key in typed.keys() & given.keys():
+        raise InputError(f"`{key}` is both in a policy's name and a parameter. Give it once.")
+    return {**typed, **given}
 
 
 def _from_table(table: Table, given: Table, path: Path | None) -> list[Policy]:
     where = str(path or "the rule list")
     table = lower_keys(table, where)
     settings = [key for known in BUILT_INS.values() for key in known.settings]
-    for key in table.keys() - {*_TABLE_KEYS, *settings}:
-        raise unknown("key", key, dict.fromkeys((*_TABLE_KEYS, *settings)), where)
+    check_known("key", table, dict.fromkeys((*_TABLE_KEYS, *settings)), where)
     if not table.get("rule") and "base" not in table:
         raise InputError(f'{where} has no rule and no base. Add a [[rule]], or: base = "classic"')
     name, declared = table.get("name", path.stem if path else "list"), table.get("parameters", {})
@@ -170,9 +185,9 @@ def _from_table(table: Table, given: Table, path: Path | None) -> list[Policy]:
     if not isinstance(declared, Mapping):
         raise InputError(f"`parameters` in {where} must be a table, such as {{ reach = 2 }}.")
     declared = lower_keys(declared, f"`parameters` in {where}")
-    ranges = {key: value for key, value in declared.items() if len(_values(key, value)) > 1}
+    ranges = {key: value for key, value in declared.items() if is_range(value)}
     players: list[Policy] = []
-    for values in _each_choice(ranges | dict(given)):
+    for values in parameter_choices(ranges | dict(given)):
         players.append(player := _one_of_table(table, declared, values, where))
         player.label = name + settings_suffix(values)
         player.argument = f"{path}{settings_suffix(values)}" if path else ""
@@ -188,9 +203,8 @@ def _one_of_table(table: Table, declared: Table, values: Table, where: str) -> C
         base, _, inline = base.strip().lower().partition(":")
         settings |= read_settings(inline)
     known = ["base", *declared, *(BUILT_INS[base] if base in list(BUILT_INS) else NO_BASE).settings]
-    for key in values.keys() - set(known):
-        raise unknown("parameter", key, known, where)
+    check_known("parameter", values, known, where)
     settings |= {key: values[key] for key in values.keys() - {"base", *declared}}
-    parameters = {key: values.get(key, _values(key, value)[0]) for key, value in declared.items()}
+    parameters = {key: values.get(key, value) for key, value in declared.items()}
     listed = RuleList.read(table.get("rule", []), parameters, where)
     return CompiledPolicy(base, settings, where=where, listed=listed)

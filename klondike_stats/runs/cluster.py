@@ -14,10 +14,8 @@ from typing import Any, cast
 import cloudpickle
 
 from klondike_stats.errors import InputError, KlondikeError
-from klondike_stats.runs.job import Job
-from klondike_stats.runs.tasks import Done, Task
-from klondike_stats.runs.watch import Watch, fatal_deal
-from klondike_stats.runs.workers import in_background
+from klondike_stats.runs.job import Job, Watch, fatal_deal
+from klondike_stats.runs.workers import Done, Task, in_background
 from klondike_stats.version import __version__, engine_fingerprint
 
 _SECONDS_TO_CONNECT = 5
@@ -52,7 +50,7 @@ def connect(address: str) -> Iterator["ClusterWorkers"]:
         yield Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False)
 
     def check_deadline() -> None:
-        """Dask's own timeout misses a port where another program listens and says nothing."""
+        """Give up in time, which Dask does not if another program listens and says nothing."""
         if time.monotonic() > deadline:
             raise TimeoutError
 
@@ -110,14 +108,14 @@ class ClusterWorkers:
             self._check()
             self._check_versions()
             killed = type(error).__name__ == "KilledWorker" and not task.job.in_threads
-            culprit = fatal_deal([(task.job, task.start, task.stop)] * killed)
+            culprit = fatal_deal([(task.job, task.start, task.stop)]) if killed else ""
             raise KlondikeError(
                 f"The cluster gave up on a chunk ({type(error).__name__}), as it does when the "
                 f"chunk's workers keep dying. See the workers' logs. {_RESUME}{culprit}"
             ) from error
 
     def _check_versions(self) -> None:
-        """Python's comes first, and from Dask itself, since another Python cannot run our code."""
+        """Refuse workers with other versions. Dask reports them, as they may not run our code."""
         with self._connected():
             workers = self._client.get_versions(packages=["klondike_stats"])["workers"]
         for worker in workers.values():
@@ -161,7 +159,7 @@ def check_versions(theirs: list[str]) -> None:
 
 
 def work(client_versions: list[str], task: bytes) -> Done:
-    """On a worker, which may have joined since the run began."""
+    """Do a task on a worker. That may have joined since the run began, so it is checked."""
     import distributed
 
     check_versions(client_versions)

@@ -1,15 +1,19 @@
-"""The manifest: the folder's format, what each run is, and which chunks it should hold."""
+"""A results folder's format: the manifest, which lists runs and chunks, and the tables' columns.
 
-from dataclasses import dataclass, field
-from functools import cached_property
+Every number in a table is 64 bits wide and signed, so no sum wraps.
+"""
+
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Annotated, Any, Literal, NamedTuple
 
 import msgspec
+import polars as pl
 
 from klondike_stats.errors import InputError, shorten
 from klondike_stats.game.rules import Rules
-from klondike_stats.runs.identity import Identity, display_name, lineage, run_id
+from klondike_stats.legacy import cut_off_schema, stored_rules
+from klondike_stats.runs.spec import RunSpec
 
 FORMAT = 2  # whose games have the column `retries`
 MANIFEST = "manifest.json"
@@ -28,34 +32,15 @@ class Chunk(NamedTuple):
 
 @dataclass
 class Run:
-    id: str
     kind: str
-    spec: dict[str, Any]
-    rules: Rules
+    spec: RunSpec
     command: str
     deals: int  # the most that were asked for
     chunks: list[Chunk] = field(default_factory=list)
     seconds: float = 0.0  # the work so far, on one core
 
-    @property
-    def identity(self) -> Identity:
-        return Identity.of(self.rules, self.spec)
-
-    @property
-    def name(self) -> str:
-        return display_name(self.spec)
-
-    @cached_property
-    def lineage(self) -> str:
-        return lineage(self.spec, self.rules)
-
-    @property
-    def take(self) -> int:
-        """Higher for each later time that a user's function was played afresh."""
-        return int(self.spec.get("behaviour", {}).get("take", 0))
-
     def gaps(self, start: int, stop: int) -> list[tuple[int, int]]:
-        """The ranges of these deals that no chunk holds."""
+        """Return the ranges of these deals that no chunk holds."""
         gaps = []
         for chunk in [*sorted(self.chunks), Chunk(stop, stop, 0)]:
             if start < min(chunk.start, stop):
@@ -64,7 +49,7 @@ class Run:
         return gaps
 
     def complete(self) -> int:
-        """How many deals from 0 are all there. Later chunks are the quick games: not a sample."""
+        """Count the deals from 0 that are all there. Later chunks hold only the quick games."""
         gaps = self.gaps(0, self.deals)
         return gaps[0][0] if gaps else self.deals
 
@@ -87,7 +72,7 @@ class _Entry(msgspec.Struct):
     deals: Count
     seconds: Annotated[float, msgspec.Meta(ge=0)]
     chunks: list[Chunk]
-    rules: dict[str, Any] | None = None  # the first release stored only the label in `spec`
+    rules: dict[str, Any] | None = None
 
 
 class _Manifest(_Header):
@@ -95,7 +80,7 @@ class _Manifest(_Header):
 
 
 def read_manifest(folder: Path) -> dict[str, Run] | None:
-    """The folder's runs, or None if it has no manifest."""
+    """Return the folder's runs, or None if it has no manifest."""
     path = folder / MANIFEST
     try:
         data = path.read_bytes()
@@ -118,17 +103,17 @@ def read_manifest(folder: Path) -> dict[str, Run] | None:
 
 
 def format_of(folder: Path) -> int:
-    """Of a manifest that has been read, or of the one to be written."""
+    """Return the format of a manifest that has been read, or of the one to be written."""
     path = folder / MANIFEST
     return msgspec.json.decode(path.read_bytes(), type=_Header).format if path.exists() else FORMAT
 
 
 def manifest_bytes(runs: dict[str, Run], format: int) -> bytes:
     entries = {
-        run.id: {
+        run.spec.id: {
             "kind": run.kind,
-            "spec": run.spec,
-            "rules": vars(run.rules),
+            "spec": run.spec.fields,
+            "rules": vars(run.spec.rules),
             "command": run.command,
             "deals": run.deals,
             "seconds": round(run.seconds, 3),
@@ -140,17 +125,55 @@ def manifest_bytes(runs: dict[str, Run], format: int) -> bytes:
 
 
 def _run(name: str, entry: _Entry) -> Run:
-    """The id is a hash of the spec, so it vouches for it, and is safe as a part of a path."""
-    if name != run_id(entry.spec) or ("solver" in entry.spec) != (
-        entry.kind in ("solved", "short")
-    ):
+    """Return a checked run. Its id is a hash of its spec, and so is safe as a part of a path."""
+    label = entry.spec.get("rules", "")
+    spec = RunSpec(Rules(), entry.spec)
+    if name != spec.id or spec.is_solver != (entry.kind in ("solved", "short")):
         raise ValueError(f"run {shorten(name, 20)} does not match its spec")
-    label = entry.spec["rules"]
-    rules = Rules.parse(label) if entry.rules is None else Rules.from_dict(entry.rules)
-    if label.startswith("vegas") and rules.scoring == "standard":  # 0.1 had no Vegas scoring
-        rules = Rules.parse(rules, scoring="vegas")
+    spec = replace(spec, rules=stored_rules(label, entry.rules))
     ends = [end for start, stop, _ in sorted(entry.chunks) for end in (start, stop - 1, stop)]
-    if rules != Rules.parse(label) or ends != sorted(ends):
+    if spec.rules != Rules.parse(label) or ends != sorted(ends):
         raise ValueError(f"the rules or chunks of run {name} were altered")
-    command, deals = entry.command, entry.deals
-    return Run(name, entry.kind, entry.spec, rules, command, deals, entry.chunks, entry.seconds)
+    return Run(entry.kind, spec, entry.command, entry.deals, entry.chunks, entry.seconds)
+
+
+GAMES = pl.Schema(
+    {
+        "run": pl.String(),
+        "rules": pl.String(),
+        "policy": pl.String(),
+        "seed": pl.Int64(),
+        "deal": pl.Int64(),
+        "won": pl.Boolean(),
+        "end": pl.String(),
+        "cards": pl.Int64(),
+        "vegas": pl.Float64(),
+        "score": pl.Int64(),
+        "moves": pl.Int64(),
+        "recycles": pl.Int64(),
+        "idle_recycles": pl.Int64(),
+        "face_down": pl.Int64(),
+        "retries": pl.Int64(),
+    }
+)
+
+SOLVED = pl.Schema(
+    {
+        "run": pl.String(),
+        "rules": pl.String(),
+        "goal": pl.String(),
+        "seed": pl.Int64(),
+        "deal": pl.Int64(),
+        "verdict": pl.String(),
+        "cards": pl.Int64(),
+        "cards_upper": pl.Int64(),
+        "nodes": pl.Int64(),
+        "budget": pl.Int64(),
+        "line": pl.List(pl.String),
+    }
+)
+
+SHORT = pl.Schema({**SOLVED, "shortest": pl.Boolean()})  # of the goal `short`
+
+
+SCHEMAS = {"games": GAMES, "solved": SOLVED, "short": SHORT, "recycling": cut_off_schema(GAMES)}

@@ -1,24 +1,39 @@
 """Carrying jobs out: find what is missing, hand it to workers, and keep what comes back."""
 
+import sys
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
 from itertools import chain
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import polars as pl
-from joblib import cpu_count
+from tqdm import tqdm
 
 from klondike_stats.errors import warn
-from klondike_stats.limits import MAX_CHUNK, MAX_JOBS, whole_number
+from klondike_stats.limits import MAX_CHUNK, whole_number
 from klondike_stats.runs.job import Job
 from klondike_stats.runs.manifest import Run
-from klondike_stats.runs.progress import progress_bar
 from klondike_stats.runs.store import Store, WritableStore
-from klondike_stats.runs.takes import settle_takes
-from klondike_stats.runs.tasks import Cutter, Done, Task
-from klondike_stats.runs.workers import LocalWorkers, Workers
+from klondike_stats.runs.workers import Done, LocalWorkers, Task, Workers
 from klondike_stats.textfiles import PathLike
+from klondike_stats.threads import thread_count
+
+_LARGEST_CHUNK = 250_000
+_SHORTEST_SECONDS, _LONGEST_SECONDS = 1.0, 10.0
+
+
+def progress_bar(total: int | None, unit: str, shown: bool) -> "tqdm[Any]":
+    in_a_log = not sys.stderr.isatty()
+    return tqdm(
+        total=total,
+        unit=unit,
+        unit_scale=(total or 0) > 10_000,
+        disable=not shown,
+        delay=0.3,
+        mininterval=2 if in_a_log else 0.1,
+        smoothing=0,
+    )
 
 
 class Order(NamedTuple):
@@ -29,51 +44,82 @@ class Order(NamedTuple):
     stop: int
 
     def scan(self, store: Store) -> pl.LazyFrame:
-        return store.scan(store.runs[self.job.run], self.start, self.stop)
+        return store.scan(store.runs[self.job.spec.id], self.start, self.stop)
+
+
+class Cutter:
+    """Sizes a job's chunks from its speed so far. Sizes never affect the rows."""
+
+    def __init__(self, job: Job, gaps: list[tuple[int, int]], fixed_size: int | None) -> None:
+        self.job, self._gaps, self._fixed_size = job, gaps, fixed_size
+        self.uncut = sum(stop - start for start, stop in gaps)
+        self._deals_done, self._seconds_spent = 0, 0.0
+
+    def note(self, done: Done) -> None:
+        self._deals_done += done.stop - done.start
+        self._seconds_spent += done.seconds
+
+    def tasks(self, workers: int, as_file: bool) -> Iterator[Task]:
+        for start, gap_stop in self._gaps:
+            while start < gap_stop:
+                stop = min(gap_stop, start + (self._fixed_size or self._size(workers)))
+                self.uncut -= stop - start
+                yield Task(self.job, start, stop, as_file)
+                start = stop
+
+    def _size(self, workers: int) -> int:
+        """Return a second's deals, so that little is lost; more in a long run, for fewer files."""
+        if self._deals_done:
+            seconds = min(max(self._seconds_spent / 100, _SHORTEST_SECONDS), _LONGEST_SECONDS)
+            pace = self._deals_done / max(self._seconds_spent, 1e-9)
+            size = min(pace * seconds, 8 * self._deals_done, _LARGEST_CHUNK)
+        else:  # nothing is known of a user's function until it has played a game
+            size = self.job.pace if self.job.in_threads else 1
+        # Chunks shrink toward the end, so that the workers finish together.
+        return max(1, int(min(size, max(self.uncut / (2 * workers), size / 10))))
 
 
 @dataclass(frozen=True)
 class Runner:
-    """Where work runs, and whether users' functions go on with their stored runs."""
+    """Where and how work runs. None of it changes a result."""
 
     jobs: int | None = None
     scheduler: str | None = None
     chunk_size: int | None = None
     progress: bool = True
-    resume: bool = False
 
     def __post_init__(self) -> None:
-        if self.jobs is not None:
-            whole_number("jobs", self.jobs, 1, MAX_JOBS)
+        thread_count(self.jobs)
         if self.chunk_size is not None:
             whole_number("chunk_size", self.chunk_size, 1, MAX_CHUNK)
 
     def in_memory(self, orders: Sequence[Order]) -> list[pl.DataFrame]:
-        """Each order's rows, with nothing stored."""
+        """Return each order's rows, with nothing stored."""
         cutters = {
-            job.run: Cutter(job, [(start, stop)], self.chunk_size) for job, start, stop in orders
+            job.spec.id: Cutter(job, [(start, stop)], self.chunk_size)
+            for job, start, stop in orders
         }
         with closing(self._carry_out(cutters, [], as_file=False)) as results:
             done = sorted(results, key=lambda chunk: chunk.start)
         return [
-            pl.concat(c.rows for c in done if c.run == job.run and isinstance(c.rows, pl.DataFrame))
+            pl.concat(
+                c.rows for c in done if c.run == job.spec.id and isinstance(c.rows, pl.DataFrame)
+            )
             for job, _, _ in orders
         ]
 
     def into_folder(self, orders: Sequence[Order], folder: PathLike) -> Store:
-        """Do whatever the folder lacks of these orders. Those of one run must start alike."""
+        """Do whatever the folder lacks of these orders. Each is of another run."""
         with WritableStore.lock(folder) as store:
-            settle_takes([order.job for order in orders], store.runs.values(), self.resume)
-            widest = {order.job.run: order for order in sorted(orders, key=lambda each: each.stop)}
             cutters, retries = {}, []
-            for name in dict.fromkeys(order.job.run for order in orders):
-                job, start, stop = widest[name]
+            for order in orders:
+                job, start, stop = order
                 run = store.begin(job, stop if start == 0 else 0)
                 for chunk, fault in store.damaged(run, start, stop).items():
                     warn(f"{fault} Its deals will be played again.")
                     store.discard(run, chunk)
-                cutters[name] = Cutter(job, run.gaps(start, stop), self.chunk_size)
-                retries += _retries(store, run, widest[name])
+                cutters[job.spec.id] = Cutter(job, run.gaps(start, stop), self.chunk_size)
+                retries += _retries(store, run, order)
             store.save()
             with closing(self._carry_out(cutters, retries, as_file=True)) as results:
                 for done in results:
@@ -106,7 +152,7 @@ class Runner:
     @contextmanager
     def _workers(self) -> Iterator[Workers]:
         if self.scheduler is None:
-            yield LocalWorkers(self.jobs or cpu_count())
+            yield LocalWorkers(thread_count(self.jobs))
         else:
             from klondike_stats.runs.cluster import connect
 
@@ -115,7 +161,7 @@ class Runner:
 
 
 def _retries(store: Store, run: Run, order: Order) -> list[Task]:
-    """Tasks for the stored chunks that the job can do better."""
+    """Return tasks for the stored chunks that the job can do better."""
     job = order.job
     return [
         Task(job, start, stop, True, store.path(run, start, stop).read_bytes())

@@ -12,7 +12,8 @@ from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_BUDGET, MAX_SEED, whole_number
 from klondike_stats.runs.job import Job, Stop
-from klondike_stats.runs.schema import SCHEMAS
+from klondike_stats.runs.manifest import SCHEMAS
+from klondike_stats.runs.spec import RunSpec
 from klondike_stats.shell import quote
 from klondike_stats.solver.solver import Solver, check_search, version_for
 
@@ -36,17 +37,16 @@ class SolveJob(Job):
         self.budget = whole_number("budget", budget, 1, MAX_BUDGET)
         self._given = source if isinstance(source, Sequence) else None
         self.seed = whole_number("seed", source, 0, MAX_SEED) if self._given is None else None
-
-    def spec(self) -> dict[str, Any]:
         given = self._given and hashlib.sha256(b"".join(map(_fingerprint, self._given))).hexdigest()
-        return {
-            "rules": self.rules.label,
-            "goal": self.goal,
+        fields = {
+            "rules": rules.label,
+            "goal": goal,
             "seed": self.seed,
             "given_deals": given,
-            "solver": version_for(self.rules),
+            "solver": version_for(rules),
             "without": self.without,
         }
+        self.spec = RunSpec(rules, fields)
 
     def command(self) -> str:
         if self.seed is None:
@@ -86,7 +86,12 @@ class SolveJob(Job):
         return pl.DataFrame(rows, schema=SCHEMAS[self.kind])
 
     def _shared(self) -> dict[str, Any]:
-        return {"run": self.run, "rules": self.rules.label, "goal": self.goal, "seed": self.seed}
+        return {
+            "run": self.spec.id,
+            "rules": self.rules.label,
+            "goal": self.goal,
+            "seed": self.seed,
+        }
 
     def _start(self, number: int) -> tuple[Cards, State | None]:
         if self._given is None:
@@ -96,5 +101,5 @@ class SolveJob(Job):
 
 
 def _fingerprint(start: Position) -> bytes:
-    """It is part of a run's id, so it must not change."""
+    """Return the bytes that stand for a start. They are in a run's id, and must not change."""
     return start.codes().tobytes() if start.is_deal else str(start.piles()).encode()

@@ -15,21 +15,21 @@ from tempfile import mkdtemp
 
 import polars as pl
 
+from klondike_stats.atomic import locked, write_whole
 from klondike_stats.errors import DamagedResultsError, InputError, KlondikeError, warn
-from klondike_stats.runs.files import locked, write_whole
-from klondike_stats.runs.identity import is_function
+from klondike_stats.legacy import games_in_format_1, upgraded_games
 from klondike_stats.runs.job import Job
 from klondike_stats.runs.manifest import (
     FORMAT,
     MANIFEST,
+    SCHEMAS,
     Chunk,
     Run,
     format_of,
     manifest_bytes,
     read_manifest,
 )
-from klondike_stats.runs.schema import SCHEMAS
-from klondike_stats.runs.takes import latest_take
+from klondike_stats.runs.spec import latest_take
 from klondike_stats.shell import quote
 from klondike_stats.textfiles import PathLike
 
@@ -39,7 +39,7 @@ _SECONDS_BETWEEN_SAVES = 1.0
 
 
 def encode(rows: pl.DataFrame) -> bytes:
-    """A chunk's file."""
+    """Return a chunk's file."""
     buffer = io.BytesIO()
     rows.write_parquet(buffer, compression="zstd", compression_level=1, statistics=False)
     return buffer.getvalue()
@@ -73,10 +73,10 @@ class Store:
         return store
 
     def path(self, run: Run, start: int, stop: int) -> Path:
-        return self.folder / run.kind / run.id / f"{start:012}-{stop:012}.parquet"
+        return self.folder / run.kind / run.spec.id / f"{start:012}-{stop:012}.parquet"
 
     def scan(self, run: Run, start: int, stop: int) -> pl.LazyFrame:
-        """The stored rows of a range of deals, in order."""
+        """Return the stored rows of a range of deals, in order."""
         chunks = run.chunks_of(start, stop)
         if not chunks:
             return pl.LazyFrame(schema=SCHEMAS[run.kind])
@@ -88,16 +88,14 @@ class Store:
             schema=SCHEMAS[run.kind],
             missing_columns="insert",
         )
-        if run.kind == "games" and not run.rules.retries:  # in format 1, the column is missing
-            rows = rows.with_columns(pl.col("retries").fill_null(0))
-        if run.kind == "games" and run.name != run.spec["policy"]:  # older chunks lack the mark
-            rows = rows.with_columns(policy=pl.lit(run.name))
+        if run.kind == "games":
+            rows = upgraded_games(rows, run.spec.player.label)
         if chunks[0].start < start or stop < chunks[-1].stop:
             return rows.filter(pl.col("deal").is_between(start, stop, closed="left"))
         return rows
 
     def damaged(self, run: Run, start: int, stop: int) -> dict[Chunk, str]:
-        """The chunks of a range that are not as they were written, each with a sentence."""
+        """Return the chunks of a range that are not as they were written, each with a sentence."""
         faults = {}
         for chunk in run.chunks_of(start, stop):
             path = self.path(run, chunk.start, chunk.stop)
@@ -115,23 +113,25 @@ class Store:
             raise DamagedResultsError(f"{' '.join(faults[:5])}{more} {self.remedy(run)}")
 
     def _orphans(self) -> list[Path]:
-        """The folders of runs that the manifest does not know."""
+        """Return the folders of runs that the manifest does not know."""
         found = (path for kind in SCHEMAS for path in sorted(self.folder.glob(f"{kind}/r*")))
         return [path for path in found if path.name not in self.runs and _chunk_files(path)]
 
     def is_superseded(self, run: Run) -> bool:
-        """Whether its function was played afresh since, so that nothing can add to this run."""
-        return is_function(run.spec) and run not in latest_take(run.lineage, self.runs.values())
+        """Return whether a run's function was played afresh since, so that the run is closed."""
+        stored = (each.spec for each in self.runs.values())
+        return run.spec.is_function and run.spec not in latest_take(run.spec, stored)
 
     def remedy(self, run: Run) -> str:
-        """How to play what a run lacks."""
+        """Return a sentence on how to play what a run lacks."""
         if self.is_superseded(run):
             return "It cannot be resumed, since its function was played afresh later."
         if not run.command:
-            resume = ", resume=True" * is_function(run.spec)
+            resume = ", resume=True" if run.spec.is_function else ""
             return f"Call the function that made it again, with out={str(self.folder)!r}{resume}"
         words = f"{run.command} --deals {run.deals} --out {quote(str(self.folder))}"
-        words += " --resume" * is_function(run.spec)
+        if run.spec.is_function:
+            words += " --resume"
         return f"To play what is missing, run: klondike-stats {words}"
 
 
@@ -158,12 +158,10 @@ class WritableStore(Store):
             store.save()
 
     def begin(self, job: Job, deals: int) -> Run:
-        """The job's run, which is now to hold at least this many deals."""
-        run = self.runs.setdefault(
-            job.run, Run(job.run, job.kind, job.run_spec, job.rules, "", deals)
-        )
+        """Return the job's run, which is now to hold at least this many deals."""
+        run = self.runs.setdefault(job.spec.id, Run(job.kind, job.spec, "", deals))
         run.command, run.deals = job.command(), max(run.deals, deals)
-        self._format = FORMAT if job.kind == "games" and job.rules.retries else self._format
+        self._format = FORMAT if job.kind == "games" and job.spec.rules.retries else self._format
         self._drop_unlisted(run)
         return run
 
@@ -180,7 +178,7 @@ class WritableStore(Store):
             path.unlink()
 
     def _set_orphans_aside(self) -> None:
-        """They may be hours of work, so they are kept, but where no reader takes them for ours."""
+        """Move unlisted runs to where no reader looks. They are kept: they may be hours of work."""
         if orphans := self._orphans():
             (self.folder / _UNVERIFIED).mkdir(exist_ok=True)
             aside = Path(mkdtemp(prefix="runs-", dir=self.folder / _UNVERIFIED))
@@ -196,8 +194,8 @@ class WritableStore(Store):
 
     def add(self, run: Run, start: int, stop: int, data: bytes) -> None:
         """Store a chunk, in place of any with the same deals."""
-        if self._format == 1 and run.kind == "games":  # so that one scan still reads every file
-            data = encode(pl.read_parquet(data).drop("retries"))
+        if self._format == 1 and run.kind == "games":
+            data = encode(games_in_format_1(data))
         if replaced := run.chunks_of(start, stop):
             run.chunks.remove(*replaced)
             self.save()  # or a crash could leave the old checksum beside the new file

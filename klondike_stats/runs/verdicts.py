@@ -1,8 +1,7 @@
 """Which deals are winnable: from every stored win and verdict, and for the rest from the solver."""
 
-from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, replace
-from typing import Any
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 import polars as pl
@@ -10,12 +9,11 @@ from numpy.typing import NDArray
 
 from klondike_stats.errors import InputError
 from klondike_stats.game.rules import Rules
-from klondike_stats.limits import MAX_BUDGET, whole_number
-from klondike_stats.runs.cells import FOR_FACTS
 from klondike_stats.runs.job import Stop
+from klondike_stats.runs.manifest import SOLVED
 from klondike_stats.runs.runner import Order, Runner
-from klondike_stats.runs.schema import SOLVED
 from klondike_stats.runs.solving import SolveJob
+from klondike_stats.runs.spec import FOR_FACTS, RunSpec
 from klondike_stats.runs.store import Store
 from klondike_stats.solver.solver import version_for
 
@@ -28,7 +26,7 @@ _LARGEST_CHUNK = 500  # a later question may want every deal of it solved, as on
 
 
 def bare_game(rules: Rules) -> Rules:
-    """Equal for rule sets that have the same deals and the same legal moves."""
+    """Return the rules less all that changes neither the deals nor the legal moves."""
     return Rules(**{name: getattr(rules, name) for name in _DECIDING})
 
 
@@ -42,10 +40,8 @@ class VerdictJob(SolveJob):
 
     def __init__(self, rules: Rules, budget: int, seed: int, wanted: Mask) -> None:
         super().__init__(rules, "win", budget, seed)
+        self.spec = replace(self.spec, fields={**self.spec.fields, **FOR_FACTS})
         self._wanted = np.flatnonzero(wanted)
-
-    def spec(self) -> dict[str, Any]:
-        return super().spec() | FOR_FACTS
 
     def command(self) -> str:
         return ""
@@ -64,59 +60,55 @@ class VerdictJob(SolveJob):
 
 @dataclass
 class Verdicts:
-    """With no `runner` it solves nothing, and with no `store` it keeps nothing but `in_memory`."""
+    """What the runs of a folder, or those in memory, prove about deals."""
 
     store: Store | None
-    runner: Runner | None = None
-    budget: int = 1
-    in_memory: Sequence[
-        tuple[Rules, int, pl.DataFrame]
-    ] = ()  # games or verdicts, by rules and seed
+    in_memory: list[tuple[RunSpec, pl.DataFrame]] = field(default_factory=list)
 
-    def __post_init__(self) -> None:
-        whole_number("budget", self.budget, 1, MAX_BUDGET)
+    def of(self, rules: Rules, seed: int, deals: int) -> tuple[Mask, Mask]:
+        """Return which of the first deals are proved winnable, and which are proved not to be."""
+        return self._known(bare_game(rules), seed, deals, 0)[:2]
 
-    def of(self, rules: Rules, seed: int, wanted: Mask) -> tuple[Mask, Mask]:
-        """Which of the first deals are proved winnable, and which are proved not to be."""
+    def solve(self, rules: Rules, seed: int, wanted: Mask, runner: Runner, budget: int) -> None:
+        """Solve the wanted deals that are still open, unless this budget has failed on them."""
         game, deals = bare_game(rules), len(wanted)
-        won, lost, tried = self._known(game, seed, deals)
-        if self.runner is None or not (left := wanted & ~(won | lost | tried)).any():
-            return won, lost
-        order = Order(VerdictJob(game, self.budget, seed, left), 0, deals)
-        size = self.runner.chunk_size or min(_LARGEST_CHUNK, max(10, deals // 20))
-        runner = replace(self.runner, chunk_size=size, resume=False)
+        won, lost, tried = self._known(game, seed, deals, budget)
+        if not (left := wanted & ~(won | lost | tried)).any():
+            return
+        order = Order(VerdictJob(game, budget, seed, left), 0, deals)
+        size = runner.chunk_size or min(_LARGEST_CHUNK, max(10, deals // 20))
+        runner = replace(runner, chunk_size=size)
         if self.store is None:
-            self.in_memory = [*self.in_memory, (game, seed, runner.in_memory([order])[0])]
+            self.in_memory.append((order.job.spec, runner.in_memory([order])[0]))
         else:
             self.store = runner.into_folder([order], self.store.folder)
-        return self._known(game, seed, deals)[:2]
 
-    def _known(self, game: Rules, seed: int, deals: int) -> tuple[Mask, Mask, Mask]:
-        """The deals that were won, those proved lost, and those that this budget leaves open."""
+    def _known(self, game: Rules, seed: int, deals: int, budget: int) -> tuple[Mask, Mask, Mask]:
+        """Return the deals that were won, those proved lost, and those tried with this budget."""
         won, lost, tried = np.zeros((3, deals), bool)
-        for rows in self._tables(game, seed, deals):
+        for spec, rows in self._tables(game, seed, deals):
             tests = [(won, pl.col("won"))]
-            if "verdict" in rows.collect_schema():
+            if spec.is_solver:
                 tests = [
                     (won, pl.col("verdict") == "winnable"),
                     (lost, pl.col("verdict") == "unwinnable"),
-                    (tried, (pl.col("budget") >= self.budget) & (pl.col("goal") == "win")),
+                    (tried, (pl.col("budget") >= budget) & (pl.col("goal") == "win")),
                 ]
             for mask, test in tests:
                 numbers = rows.filter(test, pl.col("deal") < deals).select("deal").collect()
                 mask[numbers["deal"].to_numpy()] = True
         return won, lost, tried
 
-    def _tables(self, game: Rules, seed: int, deals: int) -> Iterator[pl.LazyFrame]:
-        for rules, its_seed, rows in self.in_memory:
-            if (bare_game(rules), its_seed) == (game, seed):
-                yield rows.lazy()
+    def _tables(self, game: Rules, seed: int, deals: int) -> Iterator[tuple[RunSpec, pl.LazyFrame]]:
+        def counts(spec: RunSpec) -> bool:
+            todays = {"solver": version_for(spec.rules), "without": []}
+            is_trusted = not spec.is_solver or spec.behaviour == todays
+            return is_trusted and (bare_game(spec.rules), spec.seed) == (game, seed)
+
+        yield from ((spec, rows.lazy()) for spec, rows in self.in_memory if counts(spec))
         if (store := self.store) is None:
             return
-        for run in store.runs.values():
-            version = version_for(run.rules)
-            is_current = run.spec.get("solver", version) == version and not run.spec.get("without")
-            if is_current and (bare_game(run.rules), run.spec["seed"]) == (game, seed):
-                damaged = store.damaged(run, 0, deals)
-                sound = replace(run, chunks=[each for each in run.chunks if each not in damaged])
-                yield store.scan(sound, 0, deals)
+        for run in (run for run in store.runs.values() if counts(run.spec)):
+            damaged = store.damaged(run, 0, deals)
+            sound = replace(run, chunks=[each for each in run.chunks if each not in damaged])
+            yield run.spec, store.scan(sound, 0, deals)

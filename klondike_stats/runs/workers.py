@@ -1,5 +1,6 @@
-"""Running tasks on this machine's cores."""
+"""Tasks, which are one chunk of a job each, and running them on this machine's cores."""
 
+import io
 import os
 import queue
 import signal
@@ -7,18 +8,51 @@ import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing
+from dataclasses import dataclass
 from itertools import chain
 from pickle import PicklingError
-from typing import Any, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 from warnings import catch_warnings, filterwarnings
 
+import polars as pl
 from joblib import Parallel, delayed
 from joblib.externals.loky import BrokenProcessPool
 
 from klondike_stats.errors import InputError, KlondikeError
-from klondike_stats.runs.job import Job, Stop
-from klondike_stats.runs.tasks import Done, Task
-from klondike_stats.runs.watch import fatal_deal
+from klondike_stats.runs.job import Job, Stop, fatal_deal
+from klondike_stats.runs.store import encode
+
+
+class Done(NamedTuple):
+    run: str
+    start: int
+    stop: int
+    rows: bytes | pl.DataFrame
+    seconds: float  # on the clock
+    core_seconds: float  # of the worker's core, which other programs do not stretch
+
+
+@dataclass(frozen=True)
+class Task:
+    """One chunk. The worker also encodes it, so that a parent can keep up with many workers."""
+
+    job: Job
+    start: int
+    stop: int
+    as_file: bool
+    stored: bytes | None = None  # the chunk's present file, if the task is to improve on it
+
+    def work(self, stopped: Stop | None = None) -> Done:
+        self.job.warm_up()  # so that the time to compile is not taken for its pace
+        began, core_began = time.perf_counter(), time.thread_time()
+        if self.stored is None:
+            rows = self.job.rows(self.start, self.stop, stopped or Stop())
+        else:
+            rows = self.job.improved(pl.read_parquet(io.BytesIO(self.stored)), stopped or Stop())
+        result = encode(rows) if self.as_file else rows
+        seconds = time.perf_counter() - began, time.thread_time() - core_began
+        return Done(self.job.spec.id, self.start, self.stop, result, *seconds)
+
 
 Item = TypeVar("Item")
 
@@ -30,7 +64,7 @@ class Workers(Protocol):
     count: int
 
     def run(self, jobs: list[Job], tasks: Iterable[Task]) -> Generator[Done, None, None]:
-        """The results of these jobs' tasks, as they finish. Closing the generator stops the work.
+        """Yield the tasks' results as they finish. Closing the generator stops the work.
 
         Either all the jobs run in threads, or none does.
         """
@@ -54,7 +88,7 @@ class LocalWorkers:
             yield from self._in_processes(tasks)
 
     def _in_threads(self, jobs: list[Job], tasks: Iterable[Task]) -> Iterator[Done]:
-        """Only one thread can compile at a time. It does so ahead, while the others play."""
+        """Run tasks in threads. Only one can compile at a time, so it does while others play."""
         stopped = Stop()
 
         def compile_ahead() -> None:
@@ -79,7 +113,7 @@ class LocalWorkers:
 
         def calls() -> Iterator[Any]:
             for task in tasks:
-                unfinished[task.job.run, task.start] = task
+                unfinished[task.job.spec.id, task.start] = task
                 yield delayed(task.work)()
 
         try:
@@ -131,7 +165,7 @@ def in_background(
 
 
 def _quietly(results: Generator[Done, None, None]) -> Iterator[Done]:
-    """Stopping early is deliberate, so joblib's warning about unused results is noise."""
+    """Yield joblib's results, without its warning when we stop early on purpose."""
     with catch_warnings(), closing(results):
         filterwarnings("ignore", module="joblib")
         yield from results

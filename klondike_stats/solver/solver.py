@@ -11,7 +11,7 @@ from klondike_stats.engine.loop import WON
 from klondike_stats.engine.moves import Moves, move_name
 from klondike_stats.engine.play import lay_out, reveal
 from klondike_stats.engine.state import Cards, Rulebook, State, States
-from klondike_stats.errors import unknown
+from klondike_stats.errors import check_known
 from klondike_stats.game.dealing import new_states, rulebook
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import MAX_MOVE_CAP
@@ -54,10 +54,8 @@ class Solution(NamedTuple):
 
 
 def check_search(goal: str, without: Collection[str]) -> None:
-    if goal not in GOALS:
-        raise unknown("goal", goal, GOALS)
-    for name in set(without) - PRUNINGS.keys():
-        raise unknown("pruning", name, PRUNINGS)
+    check_known("goal", [goal], GOALS)
+    check_known("pruning", without, PRUNINGS)
 
 
 class Solver:

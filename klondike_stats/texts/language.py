@@ -4,6 +4,7 @@ A placeholder names a value and how to write it: `{wins:rate}`. `rate`, `points`
 `number` round an estimate for readers; with `_ci` they give all that its interval supports, and the
 interval. `count` writes a whole number, `#deal` adds the right plural form from `[plural.deal]`,
 and `~deal` does so with millions in words. A player's name takes `first` at a sentence's start.
+The sentences of a report's sections quote rows instead, as a study file's do.
 `draw` names the game in which that many cards are drawn, as it stands within a sentence.
 """
 
@@ -20,15 +21,15 @@ from typing import Any
 from babel import Locale, UnknownLocaleError
 from babel.numbers import format_decimal
 
-from klondike_stats.analysis.intervals import Estimate
-from klondike_stats.errors import InputError, is_one_line, unknown, warn
+from klondike_stats.errors import InputError, check_known, is_one_line, unknown, warn
 from klondike_stats.game.rules import CHOICES, Rules, flag
+from klondike_stats.questions.question import Wording, in_english
+from klondike_stats.runs.spec import Player
+from klondike_stats.stats.intervals import Estimate, Row
 from klondike_stats.textfiles import portable, read_toml
 
-Wording = str | Mapping[str, str]  # one text, or one for each language
-
 _FOLDER = Path(__file__).parent
-_SCALES = {"rate": 100, "points": 100, "money": 1, "price": 1, "number": 1, "whole": 1}
+SCALES = {"rate": 100, "points": 100, "money": 1, "price": 1, "number": 1, "whole": 1}
 _MILLION = 1_000_000
 _IN_DOLLARS = ("money", "price")
 
@@ -39,6 +40,7 @@ class Language(Formatter):
     def __init__(self, path: Path) -> None:
         self._path, self._messages = path, _flattened(read_toml(path))
         self.names: Mapping[str, str] = {}
+        self.players: Mapping[str, Player] = {}
         self.code = str(self._messages.get("locale", path.stem))
         self.argument = path.stem if path.parent == _FOLDER else portable(path)  # after --lang
         try:
@@ -53,11 +55,15 @@ class Language(Formatter):
             words = {key: text for key, text in english.items() if not key.startswith("plural.")}
             self._messages = words | self._messages
 
-    def naming(self, names: Mapping[str, str]) -> "Language":
-        """The same, with a user's own names for players, tips and rules."""
+    def knowing(self, names: Mapping[str, str], players: Mapping[str, Player]) -> "Language":
+        """Return the same language, with these players and with a user's own names for things."""
         other = copy(self)
-        other.names = names
+        other.names, other.players = {**self.names, **names}, {**self.players, **players}
         return other
+
+    def message(self, key: str) -> str:
+        """Return a message as it stands, or nothing if there is none."""
+        return str(self._messages.get(key, ""))
 
     def has(self, key: str) -> bool:
         return key in self._messages
@@ -94,7 +100,7 @@ class Language(Formatter):
         return str(value)
 
     def _plural(self, noun: str, count: int) -> str:
-        """A word that the catalogue lacks stays English, and takes English plurals."""
+        """Return a noun's form for a count. One that the catalogue lacks stays English."""
         for form in (self._locale.plural_form(count), "other"):
             if word := self._messages.get(f"plural.{noun}.{form}"):
                 return str(word)
@@ -107,15 +113,11 @@ class Language(Formatter):
         return format_decimal(round(value, decimals) + 0, pattern, self._locale).replace("-", "−")
 
     def amount(self, value: float, kind: str, decimals: int, unit: bool = True) -> str:
-        """A number of some kind. Net dollars and percentage points show their sign."""
-        scaled = round(value * _SCALES[kind], decimals)
+        """Return a number in words. Net dollars and percentage points show their sign."""
+        scaled = round(value * SCALES[kind], decimals)
         sign = "−" if scaled < 0 else "+" if scaled > 0 and kind in ("money", "points") else ""
         digits = self.digits(abs(scaled), decimals)
         return sign + (self(f"unit.{kind}", number=digits) if unit else digits)
-
-    def dollars(self, value: float) -> str:
-        """A price, which has no sign."""
-        return self.estimate(value, "price")
 
     def estimate(self, value: Estimate | float | None, kind: str, interval: bool = True) -> str:
         if not isinstance(value, Estimate):
@@ -125,11 +127,11 @@ class Language(Formatter):
     def bracket(
         self, value: Estimate, upper: float | None, kind: str, interval: bool = True
     ) -> str:
-        """An estimate that undecided deals stretch as far as `upper`."""
+        """Return an estimate in words, as a range if undecided deals stretch it to `upper`."""
         if value.value is None:
             return "–"
         stretch = 0.0 if upper is None else upper - value.value
-        decimals = _supported_decimals((value.margin - stretch / 2) * _SCALES[kind], kind)
+        decimals = _supported_decimals((value.margin - stretch / 2) * SCALES[kind], kind)
         if value.low is None:
             decimals = min(_exact_decimals(value.value, kind), _readers_decimals(value.value, kind))
         elif not interval:
@@ -149,13 +151,17 @@ class Language(Formatter):
         low, high = (self.amount(end, kind, decimals, kind in _IN_DOLLARS) for end in value.bounds)
         return self("unit.interval", value=text, low=low, high=high)
 
+    def figure(self, row: Row, name: str, kind: str, interval: bool = True) -> str:
+        """Return a row's estimate, with its range if deals are undecided."""
+        return self.bracket(Estimate.of(row, name), row.get(f"{name}_upper"), kind, interval)
+
     def draw(self, cards: int) -> str:
         return self(f"rules.draw{cards}" if cards in (1, 3) else "rules.draw", draw=cards)
 
     def rules(
         self, label: Rules | str, with_passes: bool = False, apart: Collection[str] = ()
     ) -> str:
-        """A rule set in words. A preset implies its passes; prices and limits keep their flags.
+        """Return a rule set in words. A preset implies its passes; prices keep their flags.
 
         Nothing is said of the settings `apart`, which a chart shows elsewhere.
         """
@@ -168,16 +174,20 @@ class Language(Formatter):
             parts = [self("rules.vegas", draw=rules.draw) if usual.goal == "dollars" else draw]
         if "draw" in apart:
             parts = parts[: rules.preset in ("double", "jokers")]
-            parts += [self("rules.vegas_scoring")] * (usual.goal == "dollars")
+            if usual.goal == "dollars":
+                parts.append(self("rules.vegas_scoring"))
             with_passes = True
         if rules.passes != usual.passes or (with_passes and rules.passes):
             parts.append(self.format_field(rules.passes, "#pass"))
-        parts += [self("rules.no_take_backs")] * (not rules.take_backs)
-        parts += [self("rules.sight_top")] * (rules.sight == "top")
+        if not rules.take_backs:
+            parts.append(self("rules.no_take_backs"))
+        if rules.sight == "top":
+            parts.append(self("rules.sight_top"))
         parts += [self(f"word.{name}") for name in ("spaces", "runs") if name in changed]
         if "scoring" in changed:
             parts.append(self("rules.vegas_scoring" if rules.goal == "dollars" else "word.scoring"))
-        parts += [self("rules.retries", count=rules.retries)] * bool(rules.retries)
+        if rules.retries:
+            parts.append(self("rules.retries", count=rules.retries))
         if "retry_goal" in changed:
             parts.append(self(f"rules.best_by_{rules.retry_goal}"))
         said = ("draw", "passes", "take_backs", "retries", *CHOICES)
@@ -185,16 +195,18 @@ class Language(Formatter):
         return ", ".join(filter(None, [*parts, rest]))
 
 
-def worded(wording: Wording, code: str) -> str:
-    """A user's text for a language, or else the first; on one line, without control characters."""
-    text = (
-        wording if isinstance(wording, str) else wording.get(code, next(iter(wording.values()), ""))
-    )
-    return "".join(letter if is_one_line(f"{letter}.") else " " for letter in str(text))
+def worded(wording: Wording, say: Language) -> str:
+    """Return a text in this language, or else in its first, as one line of plain characters.
+
+    A section's text has the `key` of a message in place of its translations.
+    """
+    if not isinstance(wording, str):
+        wording = say.message(wording.get("key", "")) or wording.get(say.code, in_english(wording))
+    return "".join(letter if is_one_line(f"{letter}.") else " " for letter in wording)
 
 
 def language(lang: "str | Language") -> Language:
-    """A shipped language by its code, or any catalogue by its path."""
+    """Return a shipped language by its code, or any catalogue by its path."""
     if isinstance(lang, Language):
         return lang
     return Language(Path(lang)) if str(lang).endswith(".toml") else _shipped(str(lang))
@@ -203,20 +215,19 @@ def language(lang: "str | Language") -> Language:
 @cache
 def _shipped(code: str) -> Language:
     codes = sorted(path.stem for path in _FOLDER.glob("*.toml"))
-    if code not in codes:
-        raise unknown("language", code, codes)
+    check_known("language", [code], codes)
     return Language(_FOLDER / f"{code}.toml")
 
 
 def _supported_decimals(margin: float, kind: str) -> int:
-    """Enough to show the margin with one digit, or two if the first is 1 or 2."""
+    """Return the decimals that show a margin with one digit, or two if the first is 1 or 2."""
     decimals = min(4, max(0, -math.floor(math.log10(margin / 3)))) if 0 < margin < math.inf else 0
     return 2 if kind in _IN_DOLLARS and decimals else 0 if kind == "whole" else decimals
 
 
 def _readers_decimals(value: float, kind: str) -> int:
-    """At most one, unless that would show a small figure as nothing. Dollars keep their cents."""
-    size = abs(value * _SCALES[kind])
+    """Return the decimals for prose: at most one, but for cents and for very small figures."""
+    size = abs(value * SCALES[kind])
     if kind in _IN_DOLLARS:
         return 2 if size < 100 else 0
     if kind == "whole" or (kind == "number" and size >= 10):
@@ -227,7 +238,7 @@ def _readers_decimals(value: float, kind: str) -> int:
 
 
 def _exact_decimals(value: float, kind: str) -> int:
-    scaled = value * _SCALES[kind]
+    scaled = value * SCALES[kind]
     decimals = next((d for d in range(8) if abs(scaled - round(scaled, d)) < 1e-9), 4)
     return 2 if kind in _IN_DOLLARS and decimals else decimals
 
@@ -241,7 +252,7 @@ def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
 
 
 def _checked(english: dict[str, Any], messages: dict[str, Any], path: Path) -> dict[str, Any]:
-    """The messages that fit en.toml's. The others stay English, unless none fits."""
+    """Return the messages that fit en.toml's. The others stay English, unless none fits."""
     faults: dict[str, InputError] = {}
     for key, message in messages.items():
         try:

@@ -9,7 +9,7 @@ import pytest
 import klondike_stats as ks
 from experiments.equal_moves import demoted
 from experiments.follow_advice import advised, cards_of, followed, from_its_screen
-from klondike_stats.analysis.intervals import mean_of
+from klondike_stats.stats.intervals import mean_of
 
 ACE_IS_UP = "draw QD:6>2 2C:7>6 draw draw 5D:7>4 AD:7>F 6S:4>7"
 # The eight can go up, and then nothing can move.

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 import klondike_stats as ks
-from klondike_stats.analysis.intervals import share_of_strata, wilson
+from klondike_stats.stats.intervals import share_of_strata, wilson
 from tests.helpers import json_lines
 
 

@@ -5,7 +5,6 @@ import inspect
 import json
 import re
 from itertools import count
-from pathlib import Path
 
 import pytest
 import typer
@@ -76,21 +75,6 @@ def test_a_command_calls_its_function_and_prints_its_keys(cli, monkeypatch, comm
 def test_columns_keep_their_names_and_types(call, columns):
     schema = eval(f"ks.{call}").schema
     assert {name: str(schema.get(name)) for name in columns} == columns
-
-
-@pytest.mark.usefixtures("svg_only")
-def test_summary_tables_keep_their_columns():
-    sweep = "[[play]]\nrules = 'draw3'\npolicies = 'classic'\npasses = [1, 2, 'unlimited']"
-    bots = (
-        "[[play]]\nrules = 'vegas3'\npolicies = ['search:budget=4', 'search:budget=8']\ndeals = 2"
-    )
-    solve = "[[solve]]\nrules = ['draw1', 'draw1 --no-take-backs']\ndeals = 2"
-    ceiling = "[[solve]]\nrules = 'draw1'\ngoal = 'cards'\ndeals = 2"
-    top = "deals = 60\ncharts = []\nrules = 'vegas3'\npolicies = 'expert'"
-    Path("all.toml").write_text("\n".join([top, sweep, bots, solve, ceiling]))
-    tables = ks.tables(ks.study("all.toml").parent)
-    for name, columns in FIRST["tables"].items():
-        assert set(columns) <= set(tables[name].columns)
 
 
 def test_compare_gives_the_leaderboard_that_the_command_prints(cli):

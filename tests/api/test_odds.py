@@ -63,6 +63,6 @@ def test_the_default_is_ten_thousand_reshuffles_and_fewer_for_a_slow_player():
 
 @pytest.mark.parametrize("bad", ["--move KS:1>F", "--lang xx", "--goal fun"])
 def test_bad_input_is_refused_before_any_trial(cli, monkeypatch, bad):
-    monkeypatch.delattr("klondike_stats.runs.trials.Trials.games")
+    monkeypatch.delattr("klondike_stats.advice.rollouts.RollOuts.games")
     ending = cli(f"odds --picture a.svg {bad}")
     assert (ending.code, ending.out, ending.err.count("\n")) == (2, "", 1)

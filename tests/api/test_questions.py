@@ -9,9 +9,9 @@ import pytest
 from matplotlib.figure import Figure
 
 import klondike_stats as ks
-from klondike_stats.analysis.evidence import Doubt, Evidence
-from klondike_stats.analysis.ranges import rule_sets_of, varying
+from klondike_stats.game.ranges import rule_sets_of, varying_settings
 from klondike_stats.runs.solving import SolveJob
+from klondike_stats.stats.paired import Doubt, Evidence
 
 QUIET = {"progress": False, "jobs": 1}
 BUDGET = 2000  # which leaves some deals undecided
@@ -52,7 +52,7 @@ def test_ranges_play_every_combination_and_print_a_grid(cli):
     ],
 )
 def test_only_what_varies_by_itself_is_a_setting(rules, count, settings):
-    assert (len(rule_sets_of(rules)), varying(rule_sets_of(rules))) == (count, settings)
+    assert (len(rule_sets_of(rules)), varying_settings(rule_sets_of(rules))) == (count, settings)
 
 
 def test_a_switch_given_both_ways_and_solve_and_compare_take_ranges(cli):
@@ -70,7 +70,7 @@ def test_a_switch_given_both_ways_and_solve_and_compare_take_ranges(cli):
 
 
 def test_where_and_by_are_a_filter_and_a_grouping_of_the_stored_games(cli, monkeypatch):
-    monkeypatch.setattr("klondike_stats.analysis.kinds.BLOCK", 170)
+    monkeypatch.setattr("klondike_stats.questions.kinds.BLOCK", 170)
     games = ks.with_facts(ks.simulate(deals=400), "aces_up", "kings_down")
     monkeypatch.setattr("klondike_stats.runs.games.GamesJob.rows", None)
     rows = cli("simulate --deals 400 --where 'kings_down >= 2' --by aces_up --json").rows

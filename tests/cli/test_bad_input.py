@@ -75,7 +75,7 @@ def test_bad_input_gets_one_clear_line(cli, command, words):
         ("simulate --deals 5", "--retry-goal dollars"),
         ("replay --line draw", "--policy-seed 3"),
         ("deal", "--draw 2"),
-        ("deal --pysol-game 5", "--seed 3"),
+        ("deal --game pysol:5", "--seed 3"),
         ("solve", "--move-cap 100"),
         ("solve", "--confidence 0.9"),
         ("solve --deals 2", "--stake 10"),

@@ -110,13 +110,15 @@ def test_a_study_says_what_each_house_rule_is_worth():
     Path("s.toml").write_text(
         f"deals = 60\nsections = ['house_rules']\nrules = {labels}\npolicies = 'classic'\n{solve}"
     )
-    worth = ks.tables(ks.study("s.toml").parent)["house_rules"]
+    tables = ks.tables(ks.study("s.toml").parent)
+    worth = tables["house_rules"]
     usual, free, whole, windows = (ks.simulate(label, deals=60) for label in labels)
     bots = worth.filter(policy="classic")
-    gains = [games["won"].mean() - usual["won"].mean() for games in (free, whole, windows)]
+    gains = [games["won"].mean() - usual["won"].mean() for games in (free, whole)]
     assert bots["win_rate_diff"].to_list() == pytest.approx(gains)
-    assert bots["score_diff"][2] == pytest.approx((windows["score"] - usual["score"]).mean())
+    points = tables["windows_scoring"]["score_diff"].item()
+    assert points == pytest.approx((windows["score"] - usual["score"]).mean())
     usual, whole = (ks.solve(label, 60, budget=2000)["verdict"] for label in labels[::2])
-    row = worth.filter(policy="solver", house_rule="runs").row(0, named=True)
+    row = worth.filter(policy="solver", rules=labels[2]).row(0, named=True)
     assert row["win_rate_diff_upper"] == -((usual == "winnable") & (whole == "unwinnable")).mean()
     assert row["win_rate_diff"] == -((usual != "unwinnable") & (whole != "winnable")).mean()

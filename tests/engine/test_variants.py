@@ -26,8 +26,7 @@ def test_the_longest_column_fits():
         ks.Deal(tuple(map(tuple, columns)), tuple(wanted[:26])),
         ks.Rules("jokers", draw=1),
     )
-    deal.check(rules)
-    game, referee = ks.Position.dealt(rules, deal.codes()), referee_for(deal, rules)
+    game, referee = deal.start(rules), referee_for(deal, rules)
     for card in wanted:
         if "draw" in game.moves:
             game = game.after("draw")

@@ -78,7 +78,7 @@ def test_we_write_what_the_other_programs_do():
 
 
 def test_pysol_game_numbers():
-    assert ks.deal(pysol_game=24) == ks.deal(file=FORMATS / "pysolfc-game-24.txt")
+    assert ks.deal(game="pysol:24") == ks.deal(file=FORMATS / "pysolfc-game-24.txt")
 
 
 def test_an_id_is_passed_through(cli):
@@ -93,7 +93,10 @@ def test_an_id_is_passed_through(cli):
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        (JSON.replace("9C", "KD"), ["missing 9C", "extra KD (column 1 card 1, stock card 24)"]),
+        (
+            JSON.replace("9C", "KD"),
+            ["missing 9C", "KD is there too often (column 1 card 1, stock card 24)"],
+        ),
         (JSON.replace("6S", "1S"), ["line 1", "column 3, card 2", "unknown card '1S'"]),
         (JSON.replace('["JH","4C"]', '["4C"]'), ["column 2 has 1 cards, not 2", "missing JH"]),
         (JSON + JSON[:100], ["line 2", "broken JSON"]),
@@ -120,7 +123,9 @@ def test_a_fault_names_the_file_the_place_and_the_cause(text, words):
 def test_a_deal_of_another_pack_names_the_cards_and_the_rules_that_fit():
     with pytest.raises(ks.InputError, match=r"missing X1 X2\. It fits `--rules draw1`"):
         read(JSON, "jokers")
-    with pytest.raises(ks.InputError, match=r"extra X2 .* X1 .*It fits `--rules jokers`"):
+    with pytest.raises(
+        ks.InputError, match=r"X2 is not in the pack .* X1 is not .*It fits `--rules jokers`"
+    ):
         read(ks.format_deal(ks.deal("jokers")[0]))
 
 

@@ -92,4 +92,4 @@ def test_printed_boards_are_read_or_refused_with_our_form(case, cli, monkeypatch
 
 def test_pysols_numbers_are_read_as_it_shows_them():
     assert ks.deal(game="pysol:ms24") == ks.deal(game="pysol:24")
-    assert ks.deal(game="pysol:1234-5678-9012") == ks.deal(pysol_game=123456789012)
+    assert ks.deal(game="pysol:1234-5678-9012") == ks.deal(game="pysol:123456789012")

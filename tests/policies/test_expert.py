@@ -6,13 +6,12 @@ from itertools import islice
 import pytest
 
 import klondike_stats as ks
-from klondike_stats.api import tuning
 from klondike_stats.game.dealing import shuffled
 from klondike_stats.policies.expert import player
 from klondike_stats.policies.expert.fitting import Fit
 from klondike_stats.policies.expert.weights import shipped
 from klondike_stats.policyfiles.resolve import resolve_policy
-from klondike_stats.runs.games import GamesJob
+from klondike_stats.runs.spec import RunSpec
 from tests.helpers import ROOT
 
 
@@ -119,7 +118,7 @@ def test_with_nothing_to_think_through_it_follows_the_network():
 
 def test_other_weights_make_another_run(monkeypatch):
     def run():
-        return GamesJob(ks.Rules(), resolve_policy("expert"), 0, 0).run
+        return RunSpec.of_games(ks.Rules(), resolve_policy("expert"), 0, 0).id
 
     before = run()
     monkeypatch.setattr(player, "shipped", lambda name: shipped("general"))
@@ -139,7 +138,7 @@ def test_a_stopped_fit_goes_on_to_the_same_file(tmp_path, monkeypatch):
             raise KeyboardInterrupt
 
     monkeypatch.setattr(Fit, "improve", two_steps)
-    monkeypatch.setattr(tuning, "_STEPS_A_SAVE", 2)
+    monkeypatch.setattr("klondike_stats.api.tune._STEPS_A_SAVE", 2)
     with pytest.raises(KeyboardInterrupt):
         tune("parts.toml")
     assert tune("parts.toml").read_bytes() == whole.read_bytes()

@@ -112,7 +112,7 @@ def test_a_range_makes_players_and_a_line(cli):
         ("tidy:reach=2", "tidy:reach=3"),
     ]
     line = ks.tables("klondike-results/comparison")["parameters"]
-    assert line["value"].to_list() == [1, 2, 3]
+    assert line["reach"].to_list() == [1, 2, 3]
     assert line["win_rate"][1] == wins("tidy.toml", 500).count(52) / 500
     assert "Share of games won, by reach" in Path(
         "klondike-results/comparison/parameter_range-reach.svg"

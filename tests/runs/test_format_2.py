@@ -1,13 +1,18 @@
 """A results folder and a report of release 564dabe."""
 
 import shutil
+from collections import Counter
 from pathlib import Path
 
 import polars as pl
 import pytest
 
 import klondike_stats as ks
+from klondike_stats.reports.blocks import Table
+from klondike_stats.reports.page import outline
+from klondike_stats.reports.report import Report
 from klondike_stats.runs.store import Store
+from klondike_stats.texts.language import language
 from tests.helpers import DATA, snapshot, stored
 
 RESULTS, REPORT = DATA / "results_564dabe", DATA / "report_564dabe"
@@ -53,3 +58,22 @@ def test_the_report_redraws_with_every_figure():
     for path in tables:
         then, now = (pl.read_csv(each) for each in (path, Path("redrawn/tables", path.name)))
         assert then.equals(now.select(then.columns)), path.name
+
+
+@pytest.mark.parametrize("name", ["report_1", "report_04c5f34", "report_564dabe", "cut_off/report"])
+def test_every_table_of_every_release_is_on_the_page(name):
+    report = Report.read(DATA / name)
+    assert report.tables.keys() == {path.stem for path in (DATA / name).glob("tables/*.csv")}
+    shown = Counter(len(b.rows) for b in outline(report, language("en")) if isinstance(b, Table))
+    for topic in report.topics:
+        table = report.tables[topic.table]
+        parts = table.partition_by(topic.each) if topic.each else [table]
+        assert all(part.height in shown for part in parts), topic.table
+    assert {topic.table for topic in report.topics} == report.tables.keys()
+
+
+@pytest.mark.parametrize("name", ["report_1", "report_04c5f34", "report_564dabe"])
+def test_the_command_redraws_a_report_of_every_release(cli, name):
+    ending = cli(f"report {DATA / name} --report-to redrawn --chart cards")
+    assert ending.code == 0, ending.err
+    assert "## Win rates" in Path("redrawn/README.md").read_text("utf-8")

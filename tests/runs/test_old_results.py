@@ -40,9 +40,10 @@ def test_it_opens_whole():
     assert games.drop("retries").sort("run", "deal").equals(stored("out"))
     assert set(games["retries"]) == {0}
     summary = ks.summarize(games).select("run", "policy", "deals", "wins").rows()
-    assert {run: (runs[run].rules.label, *rest) for run, *rest in summary} == RUNS
+    assert {run: (runs[run].spec.rules.label, *rest) for run, *rest in summary} == RUNS
     assert ks.load("out", "solved").collect()["deal"].to_list() == [0, 1, 2]
-    dollars = [(run.kind, run.rules.label) for run in runs.values() if run.rules.goal == "dollars"]
+    rules = [(run.kind, run.spec.rules) for run in runs.values()]
+    dollars = [(kind, each.label) for kind, each in rules if each.goal == "dollars"]
     assert dollars == [("games", "vegas3"), ("solved", "vegas3")]
 
 

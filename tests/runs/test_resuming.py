@@ -10,7 +10,7 @@ import polars as pl
 import pytest
 
 import klondike_stats as ks
-from klondike_stats.runs.files import locked
+from klondike_stats.atomic import locked
 from klondike_stats.runs.games import GamesJob
 from tests.helpers import DATA, program, quick, snapshot, stored
 

@@ -13,8 +13,8 @@ import polars as pl
 import pytest
 
 import klondike_stats as ks
-from klondike_stats.runs import watch
-from klondike_stats.runs.cells import complete_cells
+from klondike_stats.runs.job import Watch
+from klondike_stats.runs.samples import stored_samples
 from klondike_stats.runs.store import Store
 from tests.helpers import ROOT, snapshot, stored
 
@@ -63,6 +63,10 @@ def player(limit):
     return lambda view, moves: moves[0] if view.moves_made < limit else None
 
 
+def names_stored():
+    return [each.player.label for each in stored_samples(Store.open("out"), ["games"]).values()]
+
+
 def test_after_its_data_changes_it_plays_new_games_and_the_old_ones_stay(policy):
     old, files = simulate(policy), snapshot("out/games")
     set_limit(9)
@@ -70,7 +74,7 @@ def test_after_its_data_changes_it_plays_new_games_and_the_old_ones_stay(policy)
     assert (old["moves"].max(), new["moves"].max()) == (3, 9)
     assert files.items() < snapshot("out/games").items()
     assert ks.load("out").collect().equals(pl.concat([old, new]))
-    assert len({cell.name for cell in complete_cells(Store.open("out"))}) == 2
+    assert len(set(names_stored())) == 2
 
 
 def test_resume_goes_on_with_the_latest_run_alone(policy):
@@ -87,7 +91,7 @@ def test_the_same_games_played_again_are_read_once(policy):
     runs = [simulate(policy, deals) for deals in (10, 15, 15, 5)]
     assert started() == stored("out").height == 45
     assert ks.load("out").collect().equals(runs[2])
-    assert [cell.name for cell in complete_cells(Store.open("out"))] == [runs[2]["policy"][0]]
+    assert names_stored() == [runs[2]["policy"][0]]
 
 
 def test_an_edited_file_or_other_rules_are_not_resumed():
@@ -119,7 +123,7 @@ def test_only_games_of_one_take_are_drawn_as_one_players_line():
     simulate("mine.py:play:reach=1..2")
     set_limit(9)
     simulate("mine.py:play:reach=3")
-    assert ks.tables("out")["parameters"]["value"].to_list() == [1, 2]
+    assert ks.tables("out")["parameters"]["reach"].to_list() == [1, 2]
 
 
 def stop_after_the_first_chunk():
@@ -171,8 +175,8 @@ def test_a_function_may_use_a_numpy_that_is_installed_elsewhere():
 @pytest.mark.parametrize("compiling", [True, False])
 def test_the_time_to_compile_is_not_taken_for_a_hang(monkeypatch, compiling):
     said = []
-    monkeypatch.setattr(watch, "_SECONDS_TO_STUCK", 2)
-    monkeypatch.setattr(watch.Watch, "say", said.append)
+    monkeypatch.setattr("klondike_stats.runs.job._SECONDS_TO_STUCK", 2)
+    monkeypatch.setattr(Watch, "say", said.append)
 
     def pause():
         time.sleep(3)

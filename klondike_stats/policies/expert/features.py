@@ -20,12 +20,7 @@ from klondike_stats.engine.state import (
     run_length,
 )
 from klondike_stats.policies.expert.network import Values
-from klondike_stats.policies.expert.plans import (
-    STOP,
-    TURN_STOCK,
-    UNCOVER_AND_UP,
-    suit_height,
-)
+from klondike_stats.policies.expert.plans import STOP, TURN_STOCK, UNCOVER_AND_UP, suit_height
 from klondike_stats.policies.expert.recall import (
     card_at_index,
     cards_before,

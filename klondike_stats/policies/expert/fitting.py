@@ -8,8 +8,7 @@ their logit. Choices in the games that did better than the deal's mean are then 
 import io
 import math
 from collections.abc import Collection, Iterator
-from concurrent.futures import ThreadPoolExecutor
-from itertools import repeat
+from operator import methodcaller
 from typing import Any
 
 import numpy as np
@@ -24,10 +23,7 @@ from klondike_stats.engine.rng import FOR_POLICY, random_below, start_stream
 from klondike_stats.engine.state import Cards, State
 from klondike_stats.game.dealing import rulebook, shuffled
 from klondike_stats.game.rules import Rules
-from klondike_stats.policies.expert.features import (
-    describe_plan,
-    describe_position,
-)
+from klondike_stats.policies.expert.features import describe_plan, describe_position
 from klondike_stats.policies.expert.network import (
     FEATURES,
     LARGEST_WEIGHT,
@@ -39,11 +35,7 @@ from klondike_stats.policies.expert.network import (
     weigh_plan,
     weigh_position,
 )
-from klondike_stats.policies.expert.plans import (
-    let_memory_fade,
-    list_plans,
-    obvious_move,
-)
+from klondike_stats.policies.expert.plans import let_memory_fade, list_plans, obvious_move
 from klondike_stats.policies.expert.player import begin, expert_settings, offer, reward
 from klondike_stats.policies.expert.records import (
     MAX_PLANS,
@@ -52,6 +44,7 @@ from klondike_stats.policies.expert.records import (
     ExpertSettings,
 )
 from klondike_stats.policies.expert.weights import Matrix
+from klondike_stats.threads import map_in_threads
 
 # The deals of a step are always split the same way, so the number of jobs changes nothing.
 _SHARES, _DEALS_A_SHARE = 4, 64
@@ -123,20 +116,19 @@ class Fit:
         Reward shaping and the step size fade to zero, so the fit ends on the true goal.
         """
         mean, variance = self._mean, self._variance
-        with ThreadPoolExecutor(min(jobs, _SHARES)) as pool:
-            for step in range(self.step, steps):
-                left, weights = 1 - step / steps, self.weights()
-                for index, share in enumerate(self._shares):
-                    first = step * DEALS_A_STEP + index * _DEALS_A_SHARE
-                    share.prepare(*self._next_setting(), weights, self._seed, first)
-                gradient = sum(pool.map(_Share.gradient, self._shares, repeat(left)))
-                mean += (1 - _MOMENTUM) * (gradient - mean)
-                variance += (1 - _VARIANCE_DECAY) * (gradient * gradient - variance)
-                typical = np.sqrt(variance / (1 - _VARIANCE_DECAY ** (step + 1))) + 1e-3
-                self._weights += _STEP_SIZE * min(1.0, 1.5 * left) * mean / typical
-                self._weights.clip(-LARGEST_WEIGHT, LARGEST_WEIGHT, out=self._weights)
-                self.step += 1
-                yield
+        for step in range(self.step, steps):
+            left, weights = 1 - step / steps, self.weights()
+            for index, share in enumerate(self._shares):
+                first = step * DEALS_A_STEP + index * _DEALS_A_SHARE
+                share.prepare(*self._next_setting(), weights, self._seed, first)
+            gradient = sum(map_in_threads(methodcaller("gradient", left), self._shares, jobs))
+            mean += (1 - _MOMENTUM) * (gradient - mean)
+            variance += (1 - _VARIANCE_DECAY) * (gradient * gradient - variance)
+            typical = np.sqrt(variance / (1 - _VARIANCE_DECAY ** (step + 1))) + 1e-3
+            self._weights += _STEP_SIZE * min(1.0, 1.5 * left) * mean / typical
+            self._weights.clip(-LARGEST_WEIGHT, LARGEST_WEIGHT, out=self._weights)
+            self.step += 1
+            yield
 
     def _draw_variations(self) -> dict[str, Any]:
         return {name: of[self._random.randint(len(of))] for name, of in self._varied.items()}

@@ -8,9 +8,8 @@ from klondike_stats.compiled.declare import hot_kernel, kernel
 from klondike_stats.engine.candidates import Plan, copy_plan, in_turn, next_step
 from klondike_stats.engine.moves import NO_MOVE, RECYCLE
 from klondike_stats.engine.state import MAX_STOCK, State, can_recycle, is_won
-from klondike_stats.errors import InputError, unknown
-from klondike_stats.game.goals import goal_of
-from klondike_stats.game.rules import Rules
+from klondike_stats.errors import InputError, check_known
+from klondike_stats.game.rules import Rules, goal_of
 from klondike_stats.limits import MAX_FORESIGHT, switch, whole_number
 from klondike_stats.policies.expert.foresight import foreseen_plan
 from klondike_stats.policies.expert.logits import (
@@ -198,8 +197,7 @@ def _checked_memory(name: str, memory: Any) -> bool | int:
 
 
 def _checked_goal(name: str, goal: Any) -> str:
-    if goal not in ("auto", *GOALS):
-        raise unknown("goal", goal, ("auto", *GOALS), name)
+    check_known("goal", [goal], ("auto", *GOALS), name)
     return str(goal)
 
 

@@ -10,15 +10,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from klondike_stats.errors import InputError, unknown
+from klondike_stats.errors import InputError, check_known
 from klondike_stats.game.rules import Rules
-from klondike_stats.policies.expert.network import (
-    FEATURES,
-    FIRST_ROWS,
-    LARGEST_WEIGHT,
-    ROWS,
-    WIDTH,
-)
+from klondike_stats.policies.expert.network import FEATURES, FIRST_ROWS, LARGEST_WEIGHT, ROWS, WIDTH
 
 Weights = dict[str, list[list[int]]]
 Matrix = NDArray[np.int16]
@@ -81,8 +75,7 @@ def checked_weights(name: str, weights: Any) -> Weights:
     if not isinstance(weights, Mapping):
         raise InputError(f"{name} must be a [weights] table in a policy file. `tune` writes one.")
     for feature, rows in weights.items():
-        if feature not in FEATURES:
-            raise unknown("feature", feature, FEATURES, name)
+        check_known("feature", [feature], FEATURES, name)
         if not _is_grid(rows, FEATURES[feature]):
             raise InputError(
                 f"`{feature}` of {name} must be {FEATURES[feature]} rows of {WIDTH} whole numbers "

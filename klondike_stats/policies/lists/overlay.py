@@ -9,15 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from klondike_stats.compiled.declare import (
-    Array,
-    Pair,
-    Record,
-    hot_kernel,
-    inline,
-    kernel,
-    switch,
-)
+from klondike_stats.compiled.declare import Array, Pair, Record, hot_kernel, inline, kernel, switch
 from klondike_stats.engine.bits import lowest, only, without_lowest
 from klondike_stats.engine.candidates import (
     Memory,

@@ -7,8 +7,8 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
 
-from klondike_stats.errors import InputError, is_one_line, shorten, unknown
-from klondike_stats.limits import whole_number
+from klondike_stats.errors import InputError, check_known, is_one_line, located, shorten
+from klondike_stats.limits import as_list, whole_number
 from klondike_stats.policies.lists.conditions import LARGEST, NUMBERS, checked_condition
 from klondike_stats.policies.lists.facts import FACTS
 
@@ -51,10 +51,8 @@ class RuleList:
         whole_number(f"The number of rules in {where}", len(rules), 0, MAX_RULES)
         read = []
         for number, rule in enumerate(rules, 1):
-            try:
+            with located(f"{where}, rule {number}"):
                 read.append(_rule(rule, values))
-            except InputError as error:
-                raise InputError(f"{where}, rule {number}: {error}") from None
         return cls(tuple(read), tuple(values.items()))
 
     def words(self) -> set[str]:
@@ -91,15 +89,13 @@ def _rule(given: object, parameters: Mapping[str, int]) -> Rule:
     if not isinstance(given, Mapping):
         raise InputError(f'{shorten(given)} is no rule. Write one as {{play = "turns_card"}}.')
     rule = lower_keys(given, "it")
-    for key in rule.keys() - set(_KEYS):
-        raise unknown("key", key, _KEYS)
+    check_known("key", rule, _KEYS)
     verbs, orders = ([key for key in keys if key in rule] for keys in (_KEYS[:2], _KEYS[2:4]))
     if len(verbs) != 1:
         raise InputError("it must have either `play` or `avoid`. Start each rule with [[rule]].")
     if len(orders) > ("play" in rule):
         raise InputError("only a `play` rule can rank its moves, by either `most` or `least`.")
-    keys = rule[orders[0]] if orders else []
-    keys = keys if isinstance(keys, list | tuple) else [keys]
+    keys = as_list(rule[orders[0]]) if orders else []
     if orders:
         whole_number(f"The number of facts in `{orders[0]}`", len(keys), 1, MAX_KEYS)
     says = rule.get("says", "")

@@ -1,0 +1,1 @@
+"""Judging moves by playing reshuffles of the unseen cards to their end."""

@@ -1,0 +1,125 @@
+"""Which move to advise: the player's own, unless another is clearly better.
+
+Following the advice never circles. Along a route, the gain that it leads to stays the same and
+comes nearer. Another move is advised only if its route leads to a gain that is worth strictly more,
+on reshuffles that are the same until the next gain. So no route is taken up twice.
+From a screen alone, such a route may not turn the stock, since what that shows will be forgotten.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from itertools import compress
+from typing import NamedTuple
+
+import numpy as np
+
+from klondike_stats.advice.rollouts import RollOuts, Values, results_of, worth
+from klondike_stats.advice.routes import (
+    Guide,
+    Route,
+    afresh,
+    hides_nothing,
+    is_screen_only,
+    nearest_gain,
+)
+from klondike_stats.game.notation import Move
+from klondike_stats.game.position import Position
+from klondike_stats.game.rules import Goal
+from klondike_stats.stats.intervals import Row
+from klondike_stats.stats.paired import clearly_below
+
+_ENOUGH_REFUTED = 30  # reshuffles a move, to call a game hopeless that the player would go on with
+
+
+class Advice(NamedTuple):
+    move: Move | None  # None is to stop
+    own: Move | None
+    routes: dict[Move, Route]
+    pointless: set[Move]
+    best: set[Move]
+
+
+@dataclass(frozen=True)
+class Adviser:
+    roll_outs: RollOuts
+    goal: Goal
+    reshuffles: int
+    confidence: float
+
+    def advise(
+        self, position: Position, values: Mapping[Move, Values], solved: Sequence[Row]
+    ) -> Advice:
+        """Return the advice, given what each legal move came to and its `winnable_columns`."""
+        screen_only = is_screen_only(position)
+        guide = Guide(self.roll_outs.policy, self.roll_outs.policy_seed, screen_only)
+        own, routes, pointless = guide.options(position)
+        for_wins, pointless = self.goal.name == "wins", pointless - {own}
+        # To win, only a gain counts. A player that has none in sight has as good as stopped.
+        usual = own if own and (routes[own].gains or not for_wins) else None
+        # Stopping is a rival too, since playing on can cost dollars or points.
+        rivals: dict[Move | None, Values] = {
+            None: np.full(self.reshuffles, self._worth_of_stopping(position))
+        }
+        rivals |= {move: each for move, each in values.items() if move not in pointless}
+        if screen_only:
+            for other in routes.keys() - {own}:
+                if not routes[other].gains_by_card_moves:
+                    rivals.pop(other, None)
+        ends: dict[Move | None, Route] = {None: Route([], [position])}
+        ends |= routes.items()
+        while True:
+            leader = max([usual, *rivals], key=lambda move: rivals[move].mean())
+            worse = self._clearly_below(rivals[leader], values)
+            move = leader if usual is None or usual in worse else usual
+            if move in (None, usual) or self._worth_at_end(ends[move]) > self._worth_at_end(
+                ends[usual]
+            ):
+                break
+            del rivals[move]
+        can_win = any(row["winnable"] for row in solved)
+        if for_wins and can_win and not move and (way := nearest_gain(position)):
+            routes[move := way.moves[0]] = way
+        if for_wins and not can_win and all(_refuted(row, position) for row in solved):
+            move = None
+        if screen_only:  # where the leader may be a move that cannot be advised
+            worse = self._clearly_below(max(values.values(), key=np.mean), values)
+        return Advice(move, own, routes, pointless - {move}, values.keys() - worse)
+
+    def _clearly_below(self, leader: Values, values: Mapping[Move, Values]) -> set[Move]:
+        return set(compress(values, clearly_below(leader, values.values(), self.confidence)))
+
+    def _worth_of_stopping(self, position: Position) -> float:
+        view = position.view
+        return float(worth(view.cards_home, view.score, position.rules, self.goal))
+
+    def _worth_at_end(self, route: Route) -> tuple[float, bool]:
+        """Return what a route's end is worth, whichever way led there, and whether it gains."""
+        last = route.positions[-1]
+        if not route.gains:
+            return self._worth_of_stopping(last), False
+        state = afresh(last)
+        state.score = state.kept_score = last.view.score
+        games = self.roll_outs.games_from(
+            last.rules, state, route.moves[-1:], range(self.reshuffles)
+        )
+        return float(results_of(games, last.rules, self.goal).mean()), True
+
+
+def _refuted(row: Row, position: Position) -> bool:
+    enough = 1 if hides_nothing(position) else _ENOUGH_REFUTED
+    return bool(row["solved"] >= enough and not row["undecided"])
+
+
+def reason(rows: Sequence[Row]) -> str:
+    """Return the key of the reason why a table of `odds` advises its first row, or no move."""
+    if rows[0]["advice"] and rows[0]["screen_only"]:
+        return "play_screen"
+    if rows[0]["advice"]:
+        overruled = any(row["own"] and not row["best"] for row in rows)
+        return "play_own" if rows[0]["own"] else "play_better" if overruled else "play_on"
+    if rows[0]["goal"] != "wins":
+        return "stop"
+    if any(row["winnable"] for row in rows):
+        return "no_way_found"
+    proved = all(row["solved"] and not row["undecided"] for row in rows)
+    return "hopeless" if proved else "no_win_found"

@@ -1,0 +1,171 @@
+"""Judging the moves of a game that was played."""
+
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import takewhile
+
+import numpy as np
+
+from klondike_stats.advice.rollouts import (
+    Endings,
+    RollOuts,
+    Values,
+    figures,
+    lead_of,
+    results_of,
+    worth,
+)
+from klondike_stats.advice.routes import Guide, cards_to_see, hides_nothing
+from klondike_stats.game.notation import Move
+from klondike_stats.game.position import Position
+from klondike_stats.game.rules import Goal, Rules
+from klondike_stats.solver.solver import Solver
+from klondike_stats.stats.intervals import Row
+from klondike_stats.stats.paired import paired_p_value
+
+_MOST_SOLVES, _LONGEST_FOLLOW_UP = 16, 20
+_CLOSER_LOOK = 4  # times the reshuffles, for the move that lost the game
+
+
+def least_mistake(rules: Rules, goal: Goal) -> float:
+    """Return the least loss that is a mistake. A move that loses the game may cost less."""
+    return {"wins": 0.02, "dollars": rules.card_price / 5, "score": 10.0}[goal.name]
+
+
+def verdicts(positions: Sequence[Position], budget: int) -> list[str | None]:
+    """Return the solver's verdict on each position of a game, found by bisection.
+
+    All before a winnable position are winnable, and none after a lost one.
+    """
+    if positions[0].unknown:
+        return [None] * len(positions)
+    solver, left = Solver(positions[0].rules), [*range(len(positions))]
+    winnable, lost = -1, len(positions)
+    for tries in range(_MOST_SOLVES):
+        if not (left := [at for at in left if winnable < at < lost]):
+            break
+        at = left.pop(len(left) // 2 if tries else -1)
+        verdict = solver.solve(positions[at].codes(), budget, None, positions[at].state()).verdict
+        winnable = at if verdict == "winnable" else winnable
+        lost = at if verdict == "unwinnable" else lost
+    return [
+        "winnable" if at <= winnable else "unwinnable" if at >= lost else "undecided"
+        for at in range(len(positions))
+    ]
+
+
+@dataclass(frozen=True)
+class Reviewer:
+    roll_outs: RollOuts
+    goal: Goal
+    reshuffles: int
+    confidence: float
+    budget: int
+    moves: int  # of the whole game, among which the level is shared
+
+    def judge(self, steps: Sequence[tuple[Position, Move]], fatal: bool) -> Row:
+        """Judge the first of these moves. The solver found a fatal one, so it is tested alone."""
+        position, played = steps[0]
+        rules, count = position.rules, self.reshuffles * (_CLOSER_LOOK if fatal else 1)
+        tried = [played, *self._rivals(position, played, count)]
+        games = self.roll_outs.games(position, tried, range(count))
+        values = dict(zip(tried, results_of(games, rules, self.goal), strict=True))
+        rival = tried[-1]
+        if len(tried) == 3 and not self._beats(values[rival], values[tried[1]], 1):
+            rival = tried[1]
+        if not fatal and self._beats(values[rival], values[played], self.moves):
+            games[0] = self._as_followed_up(steps, games[0])
+            values[played] = results_of(games[0], rules, self.goal)
+        clear = self._beats(values[rival], values[played], 1 if fatal else self.moves)
+        if fatal and not clear and hides_nothing(position) and self.goal.name != "score":
+            rival, clear = self._winning_move(position), True  # which the policy did not find
+            values[rival] = np.full(count, worth(rules.cards_to_win, 0, rules, self.goal))
+        lost, least = (
+            lead_of(values[rival], values[played], self.goal, self.confidence),
+            least_mistake(rules, self.goal),
+        )
+        judgement = None
+        if clear and (fatal or lost.value >= least):
+            judgement = "mistake"
+        elif fatal:
+            harmless = rival == played or lost.bounds[1] < least
+            judgement = "bad luck" if harmless and not hides_nothing(position) else "unclear"
+        row = figures(games[0], rules, self.goal, self.confidence)
+        row |= {"odds": row.pop("win_rate"), "odds_ci": row.pop("win_rate_ci")}
+        lost = lost.scaled(rival != played)._replace(value=max(0.0, lost.value)).clipped(0)
+        kept = {key: row[key] for key in row if key.startswith(("odds", self.goal.measure))}
+        better = str(rival) if judgement == "mistake" else None
+        return (
+            {"reshuffles": count}
+            | kept
+            | lost.named("odds_lost")
+            | {"better": better, "judgement": judgement}
+        )
+
+    def _as_followed_up(self, steps: Sequence[tuple[Position, Move]], games: Endings) -> Endings:
+        """Return the best endings after a move, or after the moves that its player made next.
+
+        A move is no worse than what was made of it, even if the policy overlooks that.
+        The later moves count until one shows a card, so all meet the same reshuffles.
+        """
+        (start, _), *later = steps[:_LONGEST_FOLLOW_UP]
+        known = takewhile(lambda step: cards_to_see(step[0]) == cards_to_see(start), later)
+        tried = [self.roll_outs.games(there, [move], range(len(games)))[0] for there, move in known]
+        return max(
+            [games, *tried], key=lambda each: results_of(each, start.rules, self.goal).mean()
+        )
+
+    @cached_property
+    def _guide(self) -> Guide:
+        return Guide(self.roll_outs.policy, self.roll_outs.policy_seed)
+
+    def _rivals(self, position: Position, played: Move, count: int) -> list[Move]:
+        """Return the policy's own move and the best of the others, less the move played.
+
+        That is picked on other reshuffles than it is measured on, so luck cannot flatter it.
+        """
+        own, _, pointless = self._guide.options(position)
+        sound = [move for move in position.moves if move != played and move not in pointless]
+        others = [move for move in sound if move != own]
+        if len(others) > 1:
+            heats = self.roll_outs.games(
+                position, others, range(count, count + max(10, count // 4))
+            )
+            others = [others[results_of(heats, position.rules, self.goal).sum(axis=1).argmax()]]
+        return [move for move in sound if move == own] + others
+
+    def _beats(self, a: Values, b: Values, tests: int) -> bool:
+        """Return whether `a` is clearly better, allowing for the choice between two rivals."""
+        return bool(a.mean() > b.mean() and 2 * tests * paired_p_value(a, b) < 1 - self.confidence)
+
+    def _winning_move(self, position: Position) -> Move:
+        line = (
+            Solver(position.rules).solve(position.codes(), self.budget, None, position.state()).line
+        )
+        return position.moves[position.moves.index(line[0])]
+
+
+def mistakes(rows: Iterable[Row]) -> list[Row]:
+    """Return a reviewed game's mistakes, the costliest first."""
+    return sorted((row for row in rows if row["better"]), key=lambda row: -row["odds_lost"])
+
+
+def ending(rows: Sequence[Row]) -> tuple[str, Row]:
+    """Return what became of a reviewed game, and the row of the move that says so."""
+    if rows[-1]["won"]:
+        return "won", rows[-1]
+    for row in rows:
+        if row["fatal"]:
+            keys = {"mistake": "lost_by_mistake", "bad luck": "lost_by_luck"}
+            return keys.get(row["judgement"], "lost_unclear"), row
+    if rows[0]["verdict_before"] == "unwinnable":
+        return "never_winnable", rows[0]
+    if rows[-1]["verdict"] is None and not rows[-1]["odds"]:
+        return "lost" if rows[-1]["over"] else "looks_lost", rows[-1]
+    if rows[-1]["verdict"] in (None, "winnable"):
+        return "given_up" if rows[-1]["verdict"] else "cards_unknown", rows[-1]
+    won = [row["number"] for row in rows if row["verdict_before"] == "winnable"]
+    lost = [row["number"] for row in rows if row["verdict"] == "unwinnable"]
+    bounds = {"first": max(won, default=1), "last": min(lost, default=len(rows))}
+    return "lost_somewhere" if won and lost else "undecided", rows[-1] | bounds

@@ -1,1 +1,0 @@
-"""Every number that a reader sees: games and tables in, tables out."""

@@ -1,0 +1,184 @@
+"""`record`: where a player's wins and games stand on the skill ladder."""
+
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import product
+from pathlib import Path
+
+import polars as pl
+
+from klondike_stats.api.asking import checked_answerer, solve_for
+from klondike_stats.api.unused_options import warn_unused_options
+from klondike_stats.errors import InputError
+from klondike_stats.formats.game_log import SOME_UNDO, Way, read_log
+from klondike_stats.game.ranges import check_runs, expand_ranges
+from klondike_stats.game.rules import Rules
+from klondike_stats.limits import (
+    DEFAULT_DEALS,
+    DEFAULT_OUT,
+    FACT_BUDGET,
+    confidence_level,
+    switch,
+    whole_number,
+)
+from klondike_stats.policyfiles.resolve import PolicyLike, resolve_policies
+from klondike_stats.questions.answer import Answer, table_of
+from klondike_stats.questions.answering import Answerer
+from klondike_stats.questions.facts import WINNABLE, condition, facts_in, facts_to_group_by
+from klondike_stats.questions.question import Case, Question
+from klondike_stats.runs.plan import Plan
+from klondike_stats.runs.runner import Runner
+from klondike_stats.stats.intervals import Estimate, Row
+from klondike_stats.stats.streaks import placed, standing
+from klondike_stats.textfiles import PathLike
+
+LADDER = ("random", "greedy", "classic", "cheatsheet", "expert:memory=false", "expert")
+_MOST_GAMES = 100_000
+_SLOW_DEALS = 2000  # where the solver or retries are needed
+
+
+@warn_unused_options
+def record(
+    wins: int | None = None,
+    games: int | None = None,
+    rules: Rules | str | Iterable[Rules | str] | None = None,
+    policy: PolicyLike | Iterable[PolicyLike] = LADDER,
+    deals: int | None = None,
+    *,
+    file: PathLike | None = None,
+    columns: Mapping[str, str] | None = None,
+    winnable_only: bool | None = None,
+    where: str | None = None,
+    by: str | Sequence[str] = (),
+    budget: int = FACT_BUDGET,
+    seed: int = 0,
+    confidence: float = 0.95,
+    out: PathLike | None = DEFAULT_OUT,
+    jobs: int | None = None,
+    scheduler: str | None = None,
+    chunk_size: int | None = None,
+    progress: bool = True,
+) -> pl.DataFrame:
+    """Place a record above each bot, below it or level with it, for each way to play.
+
+    What you do not say is not assumed: the ways are no undo or 10 retries, on any deal or on
+    winnable ones.
+
+    Args:
+        wins, games: Your record.
+        rules: A preset with any flags, such as "vegas3 --no-take-backs", or a `Rules`; or ranges,
+            as for `simulate`. "--retries 0" says that you play with no undo. The preset says all
+            that a log does not, and the flags go on top of the log's rules. Wins and games are
+            of draw 3 by default; a log with no column for its rules needs them.
+        policy: The bots to measure it against.
+        deals: How many each bot plays. By default 2,000, and 100,000 for any deal with no undo.
+        file: In place of `wins` and `games`, a log of your games as CSV, or PySolFC's.
+        columns: What the log's columns hold, where their headings are your own, as in
+            {"Undos": "notes"}.
+        winnable_only: Whether your app deals only games that can be won.
+        where, by, budget: Other kinds of deal, as for `simulate`.
+        seed: Names the sample of deals.
+        confidence: The level of the intervals.
+        out: The results folder, or None to store nothing.
+        jobs, scheduler, chunk_size, progress: Where and how the work runs. None changes a result.
+
+    Returns:
+        The way: `rules`, which leaves out the `retries`, and `winnable_only`. `policy`, `seed`,
+        `deals`, `undecided`, `your_wins`, `games`, `chance_as_good`, `chance_as_bad` and
+        `standing`; `win_rate`, `your_rate`, `usual_streak` and `unlucky_streak` with their `_ci`.
+        `above_ceiling` is true if not even a player who knows every card could expect the record;
+        `winnable_share` is what that player wins, where it had to be measured.
+
+    Example:
+        >>> ks.record(2, 154, "draw3 --retries 0", "classic", 100)["standing"].to_list()
+        ['below', 'below']
+    """
+    confidence, where, by = confidence_level(confidence), condition(where), facts_to_group_by(by)
+    if (file is None) == (wins is None and games is None):
+        raise InputError("Give either your wins and games, as in `record 22 154`, or --file.")
+    if file is None and columns:
+        raise InputError("--column is for a log. Add --file.")
+    if file is not None and Path(file).suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
+        raise InputError(f"{file} is a workbook. Save its sheet as CSV, and give that file.")
+    only = None if winnable_only is None else switch("winnable_only", winnable_only)
+    if where == WINNABLE:
+        if only is False:
+            raise InputError("Give either --any-deal or --where winnable, not both.")
+        where, only = "", True
+    if is_sorted := WINNABLE in (*facts_in(where), *by):  # which then says how the deals are picked
+        only = bool(only)
+    ways = [
+        (way, _checked(*counts))
+        for label in expand_ranges(rules)
+        for said, counts in _records(label, wins, games, file, only, columns).items()
+        for way in _each_way(said)
+    ]
+    players = resolve_policies(policy)
+    check_runs(len(ways) * len(players))
+    is_slow = is_sorted or any(way.retries or way.winnable_only for way, _ in ways)
+    usual = _SLOW_DEALS if is_slow else DEFAULT_DEALS
+    deals = usual if deals is None else deals
+    plan = Plan(out, Runner(jobs, scheduler, chunk_size, progress), budget=budget)
+    questions = []
+    for way, _ in ways:
+        played, kept = (
+            Rules.parse(way.rules, retries=way.retries),
+            condition(where, winnable_only=bool(way.winnable_only)),
+        )
+        runs = dict.fromkeys(plan.add_games(played, player, deals, seed) for player in players)
+        questions.append(Question([Case(run, None, kept, by) for run in runs]))
+    answerer, rows = checked_answerer(plan, questions, confidence), []
+    for (way, counts), question in zip(ways, questions, strict=True):
+        about = way._asdict() | {"rules": way.rules.label}
+        rows += [about | row for row in _standings(question, counts, answerer, plan)]
+    return Answer(table_of(rows), by, confidence=confidence, kind="record").to_frame()
+
+
+def _standings(
+    question: Question, counts: tuple[int, int], answerer: Answerer, plan: Plan
+) -> list[Row]:
+    """Return the bots of one way to play, weakest first."""
+    first, confidence = question.cases[0], answerer.confidence
+    rows = [
+        {name: row[name] for name in ("policy", "seed", *question.axes, "deals")}
+        | placed(*counts, row, confidence)
+        for row in answerer.answer(question).rows
+    ]
+    ceiling: Row = {"above_ceiling": False}
+    sorted_by_luck = first.by or WINNABLE in facts_in(first.where)
+    if not sorted_by_luck and all(row["standing"] == "above" for row in rows):
+        solved = Question([first], ceiling=_SLOW_DEALS)
+        solve_for(solved, answerer, plan)
+        best = answerer.answer(solved).rows[-1]
+        share = Estimate.of(best, "win_rate")
+        ceiling = {"above_ceiling": standing(*counts, share, confidence)["standing"] == "above"}
+        ceiling |= share.named("winnable_share") | {"solved": best["deals"]}
+        ceiling["winnable_share_upper"] = best.get("win_rate_upper")
+    rows.sort(key=lambda row: [row[name] for name in (*first.by, "win_rate")])
+    return [row | ceiling for row in rows]
+
+
+def _records(
+    rules: Rules | str | None,
+    wins: object,
+    games: object,
+    file: PathLike | None,
+    only: bool | None,
+    columns: Mapping[str, str] | None,
+) -> dict[Way, tuple[object, object]]:
+    if file is not None:
+        records = read_log(file, rules, only, columns)
+        return dict(sorted(records.items(), key=lambda record: record[0].rules.label))
+    rules = rules or "draw3"
+    flags = "--retries 0" if "--retries" in str(rules) and not Rules.parse(rules).retries else None
+    return {Way(Rules.parse(rules)).stated(flags, only): (wins, games)}
+
+
+def _checked(wins: object, games: object) -> tuple[int, int]:
+    count = whole_number("games", games, 1, _MOST_GAMES)
+    return whole_number("wins", wins, 0, count), count
+
+
+def _each_way(said: Way) -> Iterator[Way]:
+    undo = (0, SOME_UNDO) if said.retries is None else [said.retries]
+    picked = (False, True) if said.winnable_only is None else [said.winnable_only]
+    return (Way(said.rules, *each) for each in product(undo, picked))

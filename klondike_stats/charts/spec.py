@@ -1,0 +1,179 @@
+"""A chart is data: its mark, its rows and its words. The named ones are rows of `named.toml`.
+
+What a spec leaves open is chosen to suit the answer, and what cannot be drawn is refused.
+"""
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+import polars as pl
+
+from klondike_stats.errors import InputError, check_known
+from klondike_stats.game.ranges import SETTINGS
+from klondike_stats.questions.answer import Answer
+from klondike_stats.questions.facts import FACTS
+from klondike_stats.questions.measures import KINDS
+
+MARKS = ("bars", "dots", "lines", "heat")  # those that a user can ask for
+
+
+@dataclass(frozen=True)
+class ChartSpec:
+    """What to draw of an answer. The catalogues have its words under `chart.NAME`."""
+
+    name: str = "question"
+    mark: str = ""  # by default the one that suits `by`
+    by: Sequence[str] = ()  # columns, outermost first; by default the answer's axes
+    measure: str = ""  # by default the answer's; `difference` is that in its goal
+    kind: str = ""  # how that is written; by default as `KINDS` says
+    order: Literal["rising", "falling"] | None = None  # of the bars in each group
+    log: bool = False  # space a line's points by their logarithms
+    level: str = ""  # the column with a value to mark
+    stands_out: str = ""  # a row is grey unless this column is true or above zero
+    keep: str = ""  # if the table has this column, a row is left out unless it is true
+    title: str | None = None  # a user's, which comes first
+    finding: str = ""  # the title otherwise, unless it speaks of a row that is left out
+    subtitle: str | None = None
+    command: str = ""  # for the footer
+
+
+NAMED = {
+    name: ChartSpec(name, **row)
+    for name, row in tomllib.loads(
+        Path(__file__).with_name("named.toml").read_text("utf-8")
+    ).items()
+}
+
+
+_MOST_ROWS = 2000
+
+
+def arranged(spec: ChartSpec, answer: Answer) -> tuple[ChartSpec, Answer]:
+    """Return the spec with its mark, columns and measure filled in, and the rows to draw."""
+    measure = (
+        answer.goal.difference if spec.measure == "difference" else spec.measure or answer.measure
+    )
+    if (
+        spec.keep in answer.table.columns
+        and (answer := answer.only(pl.col(spec.keep))).table.is_empty()
+    ):
+        raise InputError(f"The chart {spec.name} has no row here whose `{spec.keep}` is true.")
+    by, mark = list(dict.fromkeys(spec.by or _usual_columns(answer))), spec.mark
+    if spec.name in NAMED and (missing := {*by, measure} - {*answer.table.columns}):
+        raise InputError(
+            f"This is not the table that the chart {spec.name} draws: it lacks "
+            f"{', '.join(sorted(missing))}. docs/charts.md says which it takes."
+        )
+    families = replace(answer, table=_checked(answer.table, by, measure), axes=by).by_family()
+    table = families.table
+    by = _telling_apart(table, by, answer.axes)
+    # A line through two values would claim to know what lies between them.
+    numbers = [table[name].n_unique() for name in by if is_number(table, name)]
+    if not (spec.by or mark) and numbers == [2] and len({*by} & {*SETTINGS}) < 2:
+        mark = "bars"
+    by, mark = _with_mark(table, by, measure, mark)
+    kind = spec.kind or KINDS.get(measure, "number").replace("count", "whole")
+    return replace(spec, mark=mark, by=by, measure=measure, kind=kind), families
+
+
+def is_number(table: pl.DataFrame, column: str) -> bool:
+    values = table[column]
+    known = column == "passes" or values.null_count() == 0
+    return values.dtype.is_numeric() and known and column != "seed"
+
+
+def _usual_columns(answer: Answer) -> list[str]:
+    table = answer.table
+    by = [name for name in answer.axes if _is_an_axis(table[name])]
+    if "case" in by:  # whose names say all
+        return [name for name in by if name != "where"]
+    if "policy" in table.columns and table["policy"].n_unique() > 1:
+        return sorted([*by, "policy"], key=lambda name: name in (*FACTS, "where"))
+    return by
+
+
+def _is_an_axis(values: pl.Series) -> bool:
+    """Return whether a chart can go by a column. It cannot by a parameter that players lack."""
+    if values.name in (*SETTINGS, "where"):
+        return values.n_unique() > 1
+    return values.null_count() == 0 or not values.dtype.is_numeric()
+
+
+def _telling_apart(table: pl.DataFrame, by: Sequence[str], axes: Sequence[str]) -> list[str]:
+    """Return `by`, after whatever else varies too: rows that differ never share a mark."""
+
+    def marks(*columns: str) -> int:
+        present = [name for name in (*columns, *by, "cited") if name in table.columns]
+        return table.n_unique(sorted({*present})) if present else 1
+
+    more: list[str] = []
+    for name in (*SETTINGS, "policy", "rules", *axes, "seed", "run"):
+        if marks(*more, name) > marks(*more):
+            more.append(name)
+    columns = [*sorted(more, key="policy".__eq__), *by]
+    columns = columns or sorted({"policy", "rules"} & {*table.columns})[:1]
+    if not columns or marks(*more) < table.height:
+        raise InputError(
+            "Several rows of the table would share a mark. Name what tells them apart in "
+            f"`by`, or filter them. Its columns are: {', '.join(table.columns)}."
+        )
+    return columns
+
+
+def _with_mark(
+    table: pl.DataFrame, by: list[str], measure: str, mark: str
+) -> tuple[list[str], str]:
+    """Return the columns and the mark. A line's number, or a heat map's two settings, come last."""
+    varying = {name for name in by if table[name].n_unique() > 1}
+    rank = {name: (name in varying, is_number(table, name) or name in SETTINGS) for name in by}
+    moved = sorted(by, key=rank.__getitem__)
+    if not mark and sum(map(all, rank.values())) > 1:
+        mark = "heat"
+    elif not mark:
+        last = moved[-1]
+        runs_along = last in varying and is_number(table, last)
+        mark = "lines" if runs_along and not _are_kinds(table, last, measure) else "bars"
+    if mark == "heat" and len(by) < 2:
+        raise InputError("A heat map goes by two things, such as settings or facts. Give both.")
+    if mark == "lines":
+        moved = sorted(moved, key=lambda name: is_number(table, name))
+        if not is_number(table, moved[-1]):
+            raise InputError("A line runs along a number with no gaps. Give one several values.")
+    return moved if mark in ("lines", "heat") else by, mark
+
+
+def _are_kinds(table: pl.DataFrame, column: str, measure: str) -> bool:
+    """Return whether a column's values are kinds of deal, each with its own share of all deals."""
+    has_shares = measure != "share" and "share" in table.columns and "where" not in table.columns
+    return column in FACTS or (
+        has_shares and column not in SETTINGS and table["share"].n_unique() > 1
+    )
+
+
+def _checked(table: pl.DataFrame, by: Sequence[str], measure: str) -> pl.DataFrame:
+    """Return the table with its numbers as floats, or refuse one that cannot be drawn."""
+    check_known("column", [*by, measure], table.columns)
+    if table.height > _MOST_ROWS:
+        raise InputError(f"A chart takes up to {_MOST_ROWS:,} rows. Group or filter the table.")
+    for name in by:
+        if table.schema[name].is_nested() or name == measure:
+            raise InputError(f"A chart cannot go by `{name}`. Give a column of names or numbers.")
+    numbers = [name for name in (measure, f"{measure}_upper") if name in table.columns]
+    for name in numbers:
+        if not (table.schema[name].is_numeric() or table.schema[name] == pl.Null):
+            raise InputError(f"`{name}` holds no numbers. Give another `measure`.")
+    table = table.cast({pl.selectors.by_name(numbers) | pl.selectors.decimal(): pl.Float64})
+    table = table.with_columns(pl.selectors.float().fill_nan(None))
+    values = [table[name] for name in (*numbers, *by) if table.schema[name].is_float()]
+    if table[measure].is_null().all() or any(each.is_infinite().any() for each in values):
+        raise InputError(f"`{measure}` is empty, or a value is infinite. Filter the table.")
+    intervals = table.get_column(f"{measure}_ci", default=pl.Series()).to_list()
+    try:
+        msgspec.convert(intervals, list[tuple[float | None, float | None] | None])
+    except msgspec.ValidationError:
+        raise InputError(f"`{measure}_ci` must hold pairs of numbers, as in [0.1, 0.2].") from None
+    return table

@@ -1,1 +1,0 @@
-"""From stored runs to summary tables, and from those to a report."""

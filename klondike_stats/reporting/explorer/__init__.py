@@ -1,1 +1,0 @@
-"""The page on which readers pick how they play, and see their odds."""

@@ -1,0 +1,1 @@
+"""From answers to a report: its page, its charts and its tables."""

@@ -1,0 +1,35 @@
+"""What a report says, without drawing it."""
+
+from pathlib import Path
+
+import klondike_stats as ks
+from klondike_stats.reports.blocks import Listing
+from klondike_stats.reports.page import language_for, section_blocks
+from klondike_stats.reports.report import Report
+from klondike_stats.reports.topics import Drawing
+from klondike_stats.texts.language import language
+
+
+def studied(text, deals):
+    Path("study.toml").write_text(f"deals = {deals}\ncharts = []\n{text}", encoding="utf-8")
+    return Report.read(ks.study("study.toml", progress=False, jobs=1).parent)
+
+
+def blocks(report, section, lang="en"):
+    return list(section_blocks(report, section, language_for(report, language(lang))))
+
+
+def plots(report, section):
+    drawings = (each for each in blocks(report, section) if isinstance(each, Drawing))
+    return {each.spec.name: each for each in drawings if each.spec.name != "cards"}
+
+
+def answers(report):
+    """Each opening question with its answer."""
+    opening = blocks(report, "answers")[:1]
+    return {e.lead: e.text for each in opening if isinstance(each, Listing) for e in each.entries}
+
+
+def words(report, section):
+    """Its headings and paragraphs."""
+    return "\n".join(getattr(each, "text", "") for each in blocks(report, section))

@@ -15,6 +15,7 @@ PARTS = {
     "workers": commands.workers,
     "start": commands.start,
     "scale": commands.scale,
+    "strength": commands.strength,
 }
 
 if __name__ == "__main__":

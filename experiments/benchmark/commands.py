@@ -126,3 +126,12 @@ def _seconds_to_stop(command: str, **environment: str) -> float:
     if process.returncode != 130:
         raise SystemExit(f"`{command}` ended with {process.returncode} on Ctrl-C.")
     return took
+
+
+def strength():
+    """`search` against `expert`, both as shipped. It fails unless `search` is clearly ahead."""
+    (pair,) = ks.compare("draw3", ["search", "expert"], 1000, out=None).rows(named=True)
+    low, high = pair["win_rate_diff_ci"]
+    yield "draw3, 1,000 deals", f"{pair['win_rate_diff']:+.1%} ({low:+.1%} to {high:+.1%})"
+    if low <= 0:
+        raise SystemExit("`search` is not clearly ahead of `expert`.")

@@ -125,7 +125,8 @@ def proposed(samples: Samples, earlier: Report | None) -> tuple[Layout, Study]:
         return [case for case in cases if {case.run, case.against or case.run} <= samples.keys()]
 
     listed = {kind: sampled(cases) for kind, cases in content.listed.items()}
-    listed["play"] = [*listed.get("play", []), *map(Case, added)]
+    if added:
+        listed["play"] = [*listed.get("play", []), *map(Case, added)]
     topics = [
         replace(topic, question=replace(topic.question, cases=sampled(topic.question.cases)))
         for topic in content.topics

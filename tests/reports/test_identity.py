@@ -67,8 +67,10 @@ def test_a_report_of_the_first_release_redraws_whole():
     old, new = (ks.tables(folder) for folder in (DATA / "report_1", "redrawn"))
     assert all(table.equals(new[name]) for name, table in old.items())
     again = ks.study(DATA / "report_1/study.toml", progress=False).parent
-    now, then = (ks.tables(each)["games"]["rules", "policy"] for each in (again, DATA / "report_1"))
-    assert set(now.rows()) == set(then.rows())
+    now, sides = ks.tables(again), ["rules", "policy"]
+    limited = {("draw3 --passes 1", "classic"), ("draw3 --passes 2", "classic")}  # then in `passes`
+    assert set(now["games"][sides].rows()) == set(old["games"][sides].rows()) | limited
+    assert set(now["solved"]["rules"].drop_nulls()) == set(old["solved"]["rules"])
 
 
 @pytest.mark.slow

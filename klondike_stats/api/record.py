@@ -16,6 +16,7 @@ from klondike_stats.limits import (
     DEFAULT_DEALS,
     DEFAULT_OUT,
     FACT_BUDGET,
+    MAX_RECORD,
     confidence_level,
     switch,
     whole_number,
@@ -23,7 +24,7 @@ from klondike_stats.limits import (
 from klondike_stats.policyfiles.resolve import PolicyLike, resolve_policies
 from klondike_stats.questions.answer import Answer, table_of
 from klondike_stats.questions.answering import Answerer
-from klondike_stats.questions.facts import WINNABLE, condition, facts_in, facts_to_group_by
+from klondike_stats.questions.facts import WINNABLE, condition, facts_to_group_by, reads_verdicts
 from klondike_stats.questions.question import Case, Question
 from klondike_stats.runs.plan import Plan
 from klondike_stats.runs.runner import Runner
@@ -32,7 +33,6 @@ from klondike_stats.stats.streaks import placed, standing
 from klondike_stats.textfiles import PathLike
 
 LADDER = ("random", "greedy", "classic", "cheatsheet", "expert:memory=false", "expert")
-_MOST_GAMES = 100_000
 _SLOW_DEALS = 2000  # where the solver or retries are needed
 
 
@@ -104,7 +104,7 @@ def record(
         if only is False:
             raise InputError("Give either --any-deal or --where winnable, not both.")
         where, only = "", True
-    if is_sorted := WINNABLE in (*facts_in(where), *by):  # which then says how the deals are picked
+    if is_sorted := reads_verdicts(where, by):  # which then says how the deals are picked
         only = bool(only)
     ways = [
         (way, _checked(*counts))
@@ -144,7 +144,7 @@ def _standings(
         for row in answerer.answer(question).rows
     ]
     ceiling: Row = {"above_ceiling": False}
-    sorted_by_luck = first.by or WINNABLE in facts_in(first.where)
+    sorted_by_luck = first.by or reads_verdicts(first.where)
     if not sorted_by_luck and all(row["standing"] == "above" for row in rows):
         solved = Question([first], ceiling=_SLOW_DEALS)
         solve_for(solved, answerer, plan)
@@ -174,7 +174,7 @@ def _records(
 
 
 def _checked(wins: object, games: object) -> tuple[int, int]:
-    count = whole_number("games", games, 1, _MOST_GAMES)
+    count = whole_number("games", games, 1, MAX_RECORD)
     return whole_number("wins", wins, 0, count), count
 
 

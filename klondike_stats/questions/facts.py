@@ -5,7 +5,7 @@ A fact is a function of a batch of deals and the rules, and its docstring says w
 
 import ast
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
@@ -143,6 +143,11 @@ def condition(*parts: object, winnable_only: bool = False) -> str:
 def facts_in(where: str) -> list[str]:
     names = (node.id for node in ast.walk(ast.parse(where)) if isinstance(node, ast.Name))
     return list(dict.fromkeys(name for name in names if name in FACTS))
+
+
+def reads_verdicts(where: str, by: Sequence[str] = ()) -> bool:
+    """Return whether picking and grouping deals in this way needs the solver."""
+    return WINNABLE in (*facts_in(where), *by)
 
 
 def meets(where: str, facts: Mapping[str, Any]) -> Values:

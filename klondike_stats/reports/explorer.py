@@ -14,12 +14,12 @@ from markupsafe import Markup
 from klondike_stats.errors import warn
 from klondike_stats.game.ranges import SETTINGS
 from klondike_stats.game.rules import APPS, PRESETS, Rules
+from klondike_stats.limits import MAX_RECORD
 from klondike_stats.questions.claims import as_typed
 from klondike_stats.questions.facts import FACTS, WINNABLE
 from klondike_stats.reports.markup import TEMPLATES, House, house_of
-from klondike_stats.reports.page import EXPLORER, PREVIEW, descriptions_of_players, language_for
-from klondike_stats.reports.report import Report
-from klondike_stats.reports.topics import command_of
+from klondike_stats.reports.report import PREVIEW, Report
+from klondike_stats.reports.topics import command_of, descriptions_of_players, language_for
 from klondike_stats.runs.spec import Player
 from klondike_stats.stats.intervals import Row, z_score
 from klondike_stats.texts.labels import (
@@ -32,6 +32,8 @@ from klondike_stats.texts.labels import (
 )
 from klondike_stats.texts.language import Language, worded
 
+EXPLORER = "explorer.html"
+MOST_BYTES = 300_000
 _POINTS = ("scoring", "recycle_penalty", "free_recycles", "score_floor")
 _ROUGHLY = 0.05  # how far a plain fraction may be off, as a part of the rarer outcome
 
@@ -122,10 +124,6 @@ def plain_fraction(row: Row) -> Fraction | None:
     return None
 
 
-MOST_BYTES = 300_000
-MOST_GAMES = 100_000  # in a reader's record
-
-
 def explorer_files(report: Report, say: Language, has_preview: bool = False) -> dict[str, bytes]:
     """Return the page, if the report has that section."""
     say, layout = language_for(report, say), report.layout
@@ -154,7 +152,7 @@ def explorer_files(report: Report, say: Language, has_preview: bool = False) -> 
         first_player=name_of(ways[0].choice["policy"], say).label,
         confidence=layout.confidence,
         z=z_score(layout.confidence),
-        most_games=MOST_GAMES,
+        most_games=MAX_RECORD,
         command=command_of(report, say),
     )
     page = fill(house=house_of(layout.look(), fill(house=House(Markup(), Markup()))))

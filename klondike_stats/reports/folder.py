@@ -13,8 +13,9 @@ from klondike_stats.legacy import adopt_released_report
 from klondike_stats.ownfiles import OwnFiles, numbered
 from klondike_stats.reports.explorer import explorer_files
 from klondike_stats.reports.markup import to_html, to_markdown
-from klondike_stats.reports.page import Drawn, Page, compose, section_blocks
+from klondike_stats.reports.page import Page, compose, section_blocks
 from klondike_stats.reports.report import ABOUT, Report
+from klondike_stats.reports.topics import Drawn
 from klondike_stats.texts.language import Language
 
 _IN_EVERY_REPORT = ["index.html", "README.md", ABOUT]

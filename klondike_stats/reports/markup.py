@@ -15,8 +15,8 @@ from klondike_stats.charts.fonts import css_name, data_address, font_faces
 from klondike_stats.charts.frame import Picture
 from klondike_stats.charts.style import SIZES, Style
 from klondike_stats.reports.blocks import Command, Entry, Fold, Heading, Listing, Paragraph, Table
-from klondike_stats.reports.page import PREVIEW, Drawn, Item
-from klondike_stats.reports.report import Layout
+from klondike_stats.reports.report import PREVIEW, Layout
+from klondike_stats.reports.topics import Drawn, Item
 
 _FOOTER = (
     ".credit { display: flex; justify-content: space-between; align-items: center; gap: 1rem;"

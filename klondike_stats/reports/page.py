@@ -1,10 +1,9 @@
 """Composing a report's page: its sections in order, with their charts drawn."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
-from typing import NamedTuple
 
 from matplotlib.figure import Figure
 
@@ -12,7 +11,6 @@ from klondike_stats.charts.canvas import NoRowsLeftError
 from klondike_stats.charts.frame import METADATA, Picture, TooSmallError, file_of
 from klondike_stats.charts.style import Style
 from klondike_stats.errors import InputError
-from klondike_stats.questions.question import Wording, in_english
 from klondike_stats.reports.blocks import (
     Command,
     Entry,
@@ -21,30 +19,26 @@ from klondike_stats.reports.blocks import (
     Listing,
     Paragraph,
     Table,
-    Text,
 )
 from klondike_stats.reports.csvfiles import to_csv
-from klondike_stats.reports.report import Cards, Report
-from klondike_stats.reports.topics import Block, Drawing, TopicWriter, command_of, folded
-from klondike_stats.runs.spec import Player
+from klondike_stats.reports.explorer import EXPLORER, options_in, ways_in
+from klondike_stats.reports.report import PREVIEW, Cards, Report
+from klondike_stats.reports.topics import (
+    Block,
+    Drawing,
+    Drawn,
+    Item,
+    TopicWriter,
+    command_of,
+    descriptions_of_players,
+    folded,
+    language_for,
+    policies_in,
+)
 from klondike_stats.texts.labels import meanings, name_of, terms_in
 from klondike_stats.texts.language import Language, worded
 
-PREVIEW = "preview.png"  # the lead chart as a card, for where the page is linked
-EXPLORER = "explorer.html"
 _OPENINGS = ("answers", "in_brief")  # the sections that list answers and introduce the players
-
-
-class Drawn(NamedTuple):
-    """A chart on the page."""
-
-    name: str
-    picture: Picture
-    svg: bytes
-    phone_svg: bytes
-
-
-Item = Text | Drawn
 
 
 @dataclass
@@ -100,14 +94,7 @@ def compose(report: Report, say: Language) -> Page:
 
 def style_for(report: Report) -> Style:
     """Return a style in which each player has one colour throughout."""
-    return report.layout.look().among(_policies(report))
-
-
-def language_for(report: Report, say: Language) -> Language:
-    """Return the language with the report's players, and its names for them and for its cases."""
-    cases = (case.name for topic in report.topics for case in topic.question.cases if case.name)
-    names = {in_english(name): worded(name, say) for name in cases}
-    return say.knowing(names | _spoken(report.layout.names, say), report.players)
+    return report.layout.look().among(policies_in(report))
 
 
 def outline(report: Report, say: Language) -> Iterator[Block]:
@@ -126,7 +113,7 @@ def section_blocks(report: Report, section: str, say: Language) -> Iterator[Bloc
     writers = _writers(report, say, section)
     if section in _OPENINGS:
         yield from _answers(report, say, section)
-    if section == "explorer" and _has_choices(report):
+    if section == "explorer" and options_in(ways_in(report)):
         yield Listing([Entry(say("explorer.link"), say("explorer.link_text"), EXPLORER)])
     if section == "fact_check":
         yield from _fact_check(_writers(report, say, "questions"), say)
@@ -138,16 +125,6 @@ def section_blocks(report: Report, section: str, say: Language) -> Iterator[Bloc
         yield from writer.blocks()
     if section in _OPENINGS:
         yield from _players(report, say)
-
-
-def descriptions_of_players(report: Report, say: Language) -> list[Entry]:
-    """Return a sentence on each player that has one, in the order of the tables."""
-    own, entries = _spoken(report.layout.descriptions, say), {}
-    for label in _policies(report):
-        plain = replace(report.players.get(label) or Player.from_argument(label), mark="").label
-        if text := own.get(label) or say.message(f"player.{plain}.plays"):
-            entries[name_of(label if label in own else plain, say).label] = text
-    return [Entry(*each) for each in entries.items()]
 
 
 def with_terms(items: Iterable[Item], say: Language) -> Iterator[Item]:
@@ -192,13 +169,6 @@ def _writers(report: Report, say: Language, *sections: str) -> list[TopicWriter]
     ]
 
 
-def _has_choices(report: Report) -> bool:
-    tables = (
-        table for name, table in report.tables.items() if name.startswith(("explorer", "question-"))
-    )
-    return sum(table["run"].count() for table in tables) > 1
-
-
 def _answers(report: Report, say: Language, section: str) -> Iterator[Listing]:
     """Yield the sentences of the claims that have titles, with those of one title together."""
     sections, answers = report.layout.sections if section == "answers" else (), defaultdict(list)
@@ -221,12 +191,12 @@ def _fact_check(claims: list[TopicWriter], say: Language) -> Iterator[Block]:
 def _players(report: Report, say: Language) -> Iterator[Block]:
     if entries := descriptions_of_players(report, say):
         yield from (Heading(say("answers.players"), 3), Listing(entries))
-        if _policies(report) != ["solver"]:
+        if policies_in(report) != ["solver"]:
             yield Paragraph(say("page.bots"))
 
 
 def _method(report: Report, say: Language) -> Iterator[Block]:
-    policies = _policies(report)
+    policies = policies_in(report)
     seeds = {seed for table in report.tables.values() for seed in table["seed"].drop_nulls()}
     yield Heading(say("page.method"))
     if not {*_OPENINGS} & {*report.layout.sections}:
@@ -244,21 +214,3 @@ def _method(report: Report, say: Language) -> Iterator[Block]:
     yield from folded(say("fold.code_names"), [names] if rows else [])
     if say.code != "en":
         yield Paragraph(say("page.translation"))
-
-
-def _policies(report: Report) -> list[str]:
-    """Return the labels of the players in the tables, those that are set against others too."""
-    tables = report.tables.values()
-    columns = (
-        table.get_column(name, default=[]) for table in tables for name in ("policy", "policy_b")
-    )
-    return list(dict.fromkeys(label for column in columns for label in column if label))
-
-
-def _spoken(wordings: Mapping[str, Wording], say: Language) -> dict[str, str]:
-    """Return the texts that have this language. The others' names stay as they are."""
-    return {
-        key: worded(wording, say)
-        for key, wording in wordings.items()
-        if isinstance(wording, str) or say.code in wording
-    }

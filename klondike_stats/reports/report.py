@@ -101,6 +101,7 @@ class Layout:
 
 FORMAT = 3
 ABOUT = "tables/about.json"
+PREVIEW = "preview.png"  # the lead chart as a card, for where the page is linked
 FileName = Annotated[
     str,
     Meta(pattern=r"^[a-z0-9]+([-_][a-z0-9]+)*\Z", max_length=40),

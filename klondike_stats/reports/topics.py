@@ -1,11 +1,12 @@
 """One topic of a report as blocks: its words, its charts and its figures."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
 from itertools import repeat
+from typing import NamedTuple
 
 import polars as pl
 from matplotlib.figure import Figure
@@ -35,6 +36,7 @@ from klondike_stats.reports.blocks import (
     table_of_figures,
 )
 from klondike_stats.reports.report import Cards, Report, Topic
+from klondike_stats.runs.spec import Player
 from klondike_stats.stats.intervals import Estimate, Row
 from klondike_stats.texts.labels import (
     column_in_words,
@@ -79,6 +81,16 @@ class Drawing:
         return figure, Picture(title, caption, say("page.alt_cards", title=title))
 
 
+class Drawn(NamedTuple):
+    """A chart on the page."""
+
+    name: str
+    picture: Picture
+    svg: bytes
+    phone_svg: bytes
+
+
+Item = Text | Drawn
 Block = Text | Drawing
 
 
@@ -266,6 +278,41 @@ class TopicWriter:
 def folded(summary: str, blocks: Sequence[Block]) -> Sequence[Block]:
     """Return the blocks folded away under this line, or as they are if there is none."""
     return [Fold(summary), *blocks, Fold()] if summary and blocks else blocks
+
+
+def language_for(report: Report, say: Language) -> Language:
+    """Return the language with the report's players, and its names for them and for its cases."""
+    cases = (case.name for topic in report.topics for case in topic.question.cases if case.name)
+    names = {in_english(name): worded(name, say) for name in cases}
+    return say.knowing(names | _spoken(report.layout.names, say), report.players)
+
+
+def descriptions_of_players(report: Report, say: Language) -> list[Entry]:
+    """Return a sentence on each player that has one, in the order of the tables."""
+    own, entries = _spoken(report.layout.descriptions, say), {}
+    for label in policies_in(report):
+        plain = replace(report.players.get(label) or Player.from_argument(label), mark="").label
+        if text := own.get(label) or say.message(f"player.{plain}.plays"):
+            entries[name_of(label if label in own else plain, say).label] = text
+    return [Entry(*each) for each in entries.items()]
+
+
+def policies_in(report: Report) -> list[str]:
+    """Return the labels of the players in the tables, those that are set against others too."""
+    tables = report.tables.values()
+    columns = (
+        table.get_column(name, default=[]) for table in tables for name in ("policy", "policy_b")
+    )
+    return list(dict.fromkeys(label for column in columns for label in column if label))
+
+
+def _spoken(wordings: Mapping[str, Wording], say: Language) -> dict[str, str]:
+    """Return the texts that have this language. The others' names stay as they are."""
+    return {
+        key: worded(wording, say)
+        for key, wording in wordings.items()
+        if isinstance(wording, str) or say.code in wording
+    }
 
 
 def command_of(report: Report, say: Language) -> str:

@@ -4,9 +4,9 @@ from pathlib import Path
 
 import klondike_stats as ks
 from klondike_stats.reports.blocks import Listing
-from klondike_stats.reports.page import language_for, section_blocks
+from klondike_stats.reports.page import section_blocks
 from klondike_stats.reports.report import Report
-from klondike_stats.reports.topics import Drawing
+from klondike_stats.reports.topics import Drawing, language_for
 from klondike_stats.texts.language import language
 
 

@@ -129,6 +129,18 @@ def test_there_is_no_page_unless_it_is_asked_for_and_something_varies(people):
     assert explorer_files(usual, language("en")) == explorer_files(single, language("en")) == {}
 
 
+def test_a_report_links_to_the_explorer_only_if_it_is_written(tmp_path):
+    for rules, is_written in (("draw3", False), ("draw3 --passes 2,3", True)):
+        study = tmp_path / "study.toml"
+        study.write_text(
+            f'deals = 50\nrules = "{rules}"\npolicies = "classic"\n'
+            'sections = ["explorer", "questions"]\n[[question]]\nname = "wins"\nmark = "table"\n'
+        )
+        page = ks.study(study, out=tmp_path / "results", progress=False)
+        assert ("explorer.html" in page.read_text(encoding="utf-8")) is is_written
+        assert page.with_name("explorer.html").exists() is is_written
+
+
 def test_a_page_that_is_too_large_is_warned_of(people, monkeypatch):
     monkeypatch.setattr("klondike_stats.reports.explorer.MOST_BYTES", 10_000)
     with pytest.warns(ks.KlondikeWarning, match="under 10 KB, narrow a range"):

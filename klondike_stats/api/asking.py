@@ -32,7 +32,7 @@ def answerer_for(plan: Plan, questions: Iterable[Question], **levels: Any) -> An
 
 
 def checked_answerer(plan: Plan, questions: Sequence[Question], confidence: float) -> Answerer:
-    """Return the same, but first refuse a question whose condition keeps no deal."""
+    """Refuse a question whose condition keeps no deal, then play and return their answerer."""
     unplayed = Answerer(plan.samples())
     for question in (each for each in questions if each.sorts_deals):
         unplayed.check(question)

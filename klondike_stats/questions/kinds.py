@@ -15,7 +15,14 @@ import polars as pl
 
 from klondike_stats.errors import InputError
 from klondike_stats.game.rules import Rules
-from klondike_stats.questions.facts import WINNABLE, Values, facts_in, facts_of, meets
+from klondike_stats.questions.facts import (
+    WINNABLE,
+    Values,
+    facts_in,
+    facts_of,
+    meets,
+    reads_verdicts,
+)
 from klondike_stats.runs.verdicts import Mask, Verdicts, check_verdicts
 from klondike_stats.stats.intervals import Row, spanning, wilson
 
@@ -49,7 +56,7 @@ class Sieve:
 
     @property
     def reads_verdicts(self) -> bool:
-        return WINNABLE in (*facts_in(self.where), *self.by)
+        return reads_verdicts(self.where, self.by)
 
     def can_keep_a_deal(self) -> bool:
         """Return whether any deal meets the condition, if its verdict falls the right way."""

@@ -274,7 +274,7 @@ def usual_streak(tally: Tally, confidence: float) -> Figure:
 
 @measure("whole")
 def unlucky_streak(tally: Tally, confidence: float) -> Figure:
-    """The same for one player in twenty."""
+    """The longest run of losses in 100 games that one player in twenty meets."""
     return losing_streak(_share(tally, pl.col("won"), confidence), 100, UNLUCKY)
 
 

@@ -1,7 +1,7 @@
 """A question is data: which samples, on which kinds of deal, against what, and what to measure."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Annotated, Any, Self
@@ -37,6 +37,11 @@ class Case:
     name: Wording = ""
     text: Wording = ""  # a paragraph about it
     labels: Row = field(default_factory=dict)  # further columns that name its rows
+
+
+def distinct(cases: Iterable[Case]) -> list[Case]:
+    """Return each case once, in order. Cases hold dicts, so a set cannot do that."""
+    return list({repr(case): case for case in cases}.values())
 
 
 @dataclass(frozen=True)

@@ -19,7 +19,7 @@ from klondike_stats.limits import DEFAULT_BUDGET, DEFAULT_DEALS, as_list, typed
 from klondike_stats.policies.policy import Policy
 from klondike_stats.policyfiles.resolve import following, parameter_choices, players_of
 from klondike_stats.questions.facts import condition, facts_to_group_by
-from klondike_stats.questions.question import Case, Prose, Title, in_english
+from klondike_stats.questions.question import Case, Prose, Title, distinct, in_english
 from klondike_stats.runs.plan import Plan
 from klondike_stats.runs.solving import SolveJob
 
@@ -203,7 +203,7 @@ def question_cases(block: Block, runs_of: Callable[[Block, Block], list[Case]]) 
                 _of_a_kind(replace(run, name=case.name or run.name), block, kept) for run in runs
             ]
     check_runs(len(cases))
-    return list({repr(case): case for case in cases}.values())
+    return distinct(cases)
 
 
 def _of_a_kind(case: Case, block: Block, where: str) -> Case:

@@ -23,9 +23,15 @@ from klondike_stats.questions.answering import Answerer
 from klondike_stats.questions.brackets import FREEING
 from klondike_stats.questions.claims import Claim, as_typed, check_claim, is_meant, with_settings
 from klondike_stats.questions.differences import OF_PAIRS
-from klondike_stats.questions.facts import WINNABLE, facts_in
+from klondike_stats.questions.facts import reads_verdicts
 from klondike_stats.questions.measures import MEASURES, SUMMARY
-from klondike_stats.questions.question import Case, Question, column_of, varying_parameters
+from klondike_stats.questions.question import (
+    Case,
+    Question,
+    column_of,
+    distinct,
+    varying_parameters,
+)
 from klondike_stats.questions.tables import TABLES
 from klondike_stats.reports.report import SECTIONS, Study, Topic
 from klondike_stats.reports.topics import LINKS
@@ -103,7 +109,7 @@ def check_topic(topic: Topic, samples: Samples) -> None:
     check_known("mark", filter(None, [topic.mark]), (*MARKS, "table", "none"))
     check_known("chart", [topic.chart], (*NAMED, "question"))
     check_known("source", topic.sources, LINKS)
-    asks_verdicts = [WINNABLE in (*case.by, *facts_in(case.where)) for case in question.cases]
+    asks_verdicts = [reads_verdicts(case.where, case.by) for case in question.cases]
     if question.ceiling and (question.measures[0] != "win_rate" or all(asks_verdicts)):
         raise InputError(
             'A `ceiling` is a share of deals that can be won. It needs measure = "win_rate", and '
@@ -237,7 +243,7 @@ def _selected(
             values = [as_typed(name, value) for value in as_list(wanted)]
             rows = [each for v in values for each in rows if is_meant(each[1], name, v, names)]
         found += [case for case, _ in rows]
-    return list({repr(case): case for case in found}.values())
+    return distinct(found)
 
 
 def _traits(sample: Sample, block: str) -> Row:

@@ -1,6 +1,6 @@
 """`picture`: a position as cards, or a review or a record as a chart, in a file."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
@@ -9,10 +9,13 @@ import polars as pl
 from klondike_stats.api.selection import select
 from klondike_stats.atomic import replace_file
 from klondike_stats.charts.cards import Arrow, cards_figure
-from klondike_stats.charts.frame import check_captions, file_of, lay_out
+from klondike_stats.charts.edits import Edits
+from klondike_stats.charts.files import file_of
+from klondike_stats.charts.picture import lay_out, plot_of
 from klondike_stats.charts.spec import NAMED, ChartSpec
 from klondike_stats.charts.style import StyleLike, style_of
-from klondike_stats.errors import InputError, shorten
+from klondike_stats.charts.words import Words, edited
+from klondike_stats.errors import InputError, shorten, warn
 from klondike_stats.game.deal import Deal
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import GOALS
@@ -24,7 +27,8 @@ from klondike_stats.stats.intervals import Estimate
 from klondike_stats.textfiles import PathLike, picture_format
 from klondike_stats.texts.labels import name_of
 from klondike_stats.texts.language import Language, language
-from klondike_stats.texts.sentences import findings
+from klondike_stats.texts.rounding import readers_decimals
+from klondike_stats.texts.wording import spoken
 
 _CHARTS = {"record": NAMED["your_record"], "review": NAMED["review_odds"]}  # by the kind of answer
 
@@ -37,6 +41,7 @@ def picture(
     odds: pl.DataFrame | None = None,
     title: str | None = None,
     subtitle: str | None = None,
+    note: str | None = None,
     measure: str | None = None,
     reveal: bool = False,
     theme: str = "light",
@@ -45,6 +50,9 @@ def picture(
     style: StyleLike = None,
     highlight: Sequence[str] = (),
     hide: Sequence[str] = (),
+    names: Mapping[str, str] | None = None,
+    decimals: int | None = None,
+    command: str = "ks.picture, in Python",
 ) -> Path:
     """Draw a position or a deal as cards, or a table as a chart.
 
@@ -56,13 +64,15 @@ def picture(
         path: A file that ends in `.svg`, `.png` or `.pdf`.
         move: A legal move, to draw as an arrow.
         odds: What `odds` gave for the position. It labels the arrow, by default the advised one's.
-        title: A line above the picture.
-        subtitle: In place of the line beneath it; "" for none.
+        title, subtitle, note: In place of the picture's own; "" for no subtitle or note.
         measure: The column of a summary to chart; by default the one that its goal names.
         reveal: Show the face-down cards that are known.
         theme, size, lang: As for a report.
         style: A style file, or a `ks.charts.Style`.
         highlight, hide: Names of a chart's rows to pick out, and to leave out.
+        names: Your own labels for a chart's rows, groups and lines.
+        decimals: Of a chart's figures.
+        command: What makes the chart, for its `.txt`.
 
     Returns:
         The path.
@@ -75,29 +85,37 @@ def picture(
     style = style_of(style, size=size, theme=theme, highlight=highlight, hide=hide)
     format = picture_format(path)
     check_not_read(path, [style.logo])
-    check_captions(title, subtitle)
+    asked = Edits.of(title=title, subtitle=subtitle, note=note, names=names, decimals=decimals)
+    spec = ChartSpec(measure=measure or "", file=path.stem, asked=asked)
     if not isinstance(subject, pl.DataFrame):
-        position = _position_of(subject)
-        arrow, note = _arrow(position, move, odds, say)
-        texts = title or "", subtitle or "", note
-        figure = cards_figure(position, arrow, style, say, *texts, reveal)
+        position, edits = _position_of(subject), replace(spec, name="cards").edits_in(style)
+        say = say.knowing(spoken(edits.names, say), {})
+        arrow, basis = _arrow(position, move, odds, say, edits.decimals)
+        title, subtitle, note = (edited(edits, part, say) for part in Words._fields[:3])
+        words = Words(title or "", subtitle or "", basis if note is None else note)
+        figure = cards_figure(position, arrow, style, say, words, reveal)
         replace_file(path, file_of(figure, format, style, outlines=True))
-        style.warn_of_unmet(())
+        style.edits.warn_of_unmet(())
         return path
     if move or odds is not None or reveal:
         raise InputError("A chart has no cards. Leave out move, odds and reveal.")
     answer = answer_in(subject)
-    spec = _CHARTS.get(answer.kind, ChartSpec(measure=measure or ""))
-    if answer.kind == "review":
-        spec = replace(spec, finding=findings(answer.rows, say)[0])
+    if answer.kind in _CHARTS:
+        spec = replace(_CHARTS[answer.kind], file=spec.file, asked=asked)
     elif answer.kind == "comparison":
         answer = answer.leaderboard()
     ledger = None if answer.kind in _CHARTS else companions_of(path)
-    figure, drawn = lay_out(replace(spec, title=title, subtitle=subtitle), answer, say, style)
+    figure, drawn = lay_out(plot := plot_of(spec, answer, say, style))
     if ledger:
-        ledger.write({f"{path.stem}.{kind}": data for kind, data in companions(drawn, say).items()})
+        ledger.write(
+            {f"{path.stem}.{end}": data for end, data in companions(drawn, command).items()}
+        )
     replace_file(path, file_of(figure, format, style))
-    drawn.warn_of_faults(style)
+    drawn.warn_if_small()
+    for each in (style.edits, plot.edits):
+        each.warn_of_unmet(drawn.met)
+    if style.chart and not style.chart.keys() & {spec.name, spec.file}:
+        warn(f"The style has no [chart.{spec.file}], so this chart keeps its own words.")
     return path
 
 
@@ -110,7 +128,11 @@ def _position_of(subject: object) -> Position:
 
 
 def _arrow(
-    position: Position, move: str | None, odds: pl.DataFrame | None, say: Language
+    position: Position,
+    move: str | None,
+    odds: pl.DataFrame | None,
+    say: Language,
+    decimals: int | None,
 ) -> tuple[Arrow | None, str]:
     """Return the arrow, and the note that says where its figure comes from."""
     if odds is not None and sorted(odds["move"]) != sorted(position.moves):
@@ -127,5 +149,6 @@ def _arrow(
         return None, say("picture.no_advice", **words)
     chosen = position.move(name)
     value = Estimate.of(next(row for row in rows if row["move"] == chosen), goal.measure)
-    label = say(f"picture.{goal.name}", value=value)
+    decimals = readers_decimals([value], goal.kind) if decimals is None else decimals
+    label = say(f"picture.{goal.name}", value=say.rounded(value, None, goal.kind, decimals))
     return Arrow(chosen, label), say(f"picture.note_{goal.name}", value=value, **words)

@@ -18,7 +18,7 @@ from klondike_stats.questions.answer import Answer
 from klondike_stats.questions.answering import Answerer
 from klondike_stats.questions.question import Case
 from klondike_stats.reports.folder import write_report
-from klondike_stats.reports.page import outline, style_for
+from klondike_stats.reports.page import outline
 from klondike_stats.reports.report import ABOUT, LEVELS, USUAL_SECTIONS, Layout, Report, Study
 from klondike_stats.reports.topics import Drawing
 from klondike_stats.runs.manifest import MANIFEST
@@ -49,7 +49,7 @@ class Tables(dict[str, pl.DataFrame]):
         return list(_drawings(self._report, "en"))
 
     def chart(self, name: str, *, lang: str = "en", **layout: Any) -> Figure:
-        """Return a chart just as the report has it, with its title, subtitle and footer.
+        """Return a chart just as the report has it, with all its words.
 
         Args:
             name: One of `charts`.
@@ -57,10 +57,13 @@ class Tables(dict[str, pl.DataFrame]):
         """
         for key in sorted(layout.keys() & LEVELS):
             raise InputError(f"Another {key} changes the figures. Give it to ks.tables.")
-        report = replace(self._report, layout=self._report.layout.changed(layout))
+        report = replace(
+            self._report, layout=self._report.layout.changed(layout, language(lang).code)
+        )
         check_known("chart", [name], drawings := _drawings(report, lang))
-        figure, picture = drawings[name].draw(style := style_for(report))
-        picture.warn_of_faults(style)
+        figure, picture = drawings[name].draw(style := report.layout.look())
+        picture.warn_if_small()
+        style.edits.warn_of_unmet(picture.met)
         return figure
 
 
@@ -89,7 +92,7 @@ def report(
     """
     say, folder = language(lang), Path(folder)
     destination = Path(report_to or (folder if _is_report(folder) else folder / "report"))
-    return write_report(_report_of(folder, layout), say, destination, given_keys(layout))
+    return write_report(_report_of(folder, layout, say.code), say, destination, given_keys(layout))
 
 
 def tables(folder: PathLike = DEFAULT_OUT, **layout: Any) -> Tables:
@@ -140,17 +143,17 @@ def _is_report(folder: Path) -> bool:
     return (folder / ABOUT).is_file() and not (folder / MANIFEST).exists()
 
 
-def _report_of(folder: Path, changes: dict[str, Any]) -> Report:
+def _report_of(folder: Path, changes: dict[str, Any], lang: str = "en") -> Report:
     if not _is_report(folder):
-        return _report_of_results(folder, changes)
+        return _report_of_results(folder, changes, lang)
     stored = Report.read(folder)
-    layout = stored.layout.changed(changes)
+    layout = stored.layout.changed(changes, lang)
     for key in (key for key in LEVELS if layout.levels[key] != stored.layout.levels[key]):
         raise InputError(f"Another {key} needs the games. Give the results folder, not its report.")
     return replace(stored, layout=layout, command=_command_for(stored, layout))
 
 
-def _report_of_results(folder: Path, changes: dict[str, Any]) -> Report:
+def _report_of_results(folder: Path, changes: dict[str, Any], lang: str) -> Report:
     store, earlier = Store.open(folder), None
     with suppress(InputError):
         earlier = Report.read(folder / "report")
@@ -160,7 +163,7 @@ def _report_of_results(folder: Path, changes: dict[str, Any]) -> Report:
     if not (samples or earlier):
         raise InputError(f"{folder} has no finished deals to report on. Run `simulate` or `study`.")
     layout, content = proposed(samples, earlier)
-    layout, usual = layout.changed(changes), proposed(samples, None)[0]
+    layout, usual = layout.changed(changes, lang), proposed(samples, None)[0]
     command = " ".join(["klondike-stats report", portable(folder), *flags_between(usual, layout)])
     if earlier and earlier.runs == {run: sample.deals for run, sample in samples.items()}:
         command = _command_for(earlier, layout)
@@ -168,6 +171,7 @@ def _report_of_results(folder: Path, changes: dict[str, Any]) -> Report:
     for sample in (sample for sample in samples.values() if not sample.spec.is_solver):
         warn_of_caps(sample, answerer, "deal {}.".format)
     new = answered(layout, content, topics_of(layout.sections, content, samples), answerer, command)
+    new = replace(new, lang=earlier.lang if earlier else "")
     if earlier and any(run.kind == "recycling" for run in store.runs.values()):
         return _with_cut_off_tables(new, earlier)
     return new

@@ -72,7 +72,7 @@ def study(
     """
     say, plan = language(lang), Plan(out, Runner(jobs, scheduler, chunk_size, progress), resume)
     own, content = read_study(BUILT_IN if file is None else Path(file), plan, deals, seed)
-    look, folder = own.changed(layout), Path(report_to or Path(out, "report"))
+    look, folder = own.changed(layout, say.code), Path(report_to or Path(out, "report"))
     check_free(folder)
     topics = topics_of(look.sections, content, plan.samples())
     answerer = answerer_for(plan, [topic.question for topic in topics], **look.levels)

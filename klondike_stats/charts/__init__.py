@@ -3,22 +3,26 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
+from typing import Any
 
 import polars as pl
 from matplotlib.axes import Axes
 
 from klondike_stats.charts.canvas import Canvas
+from klondike_stats.charts.edits import Edits
 from klondike_stats.charts.fonts import choose_fonts
-from klondike_stats.charts.frame import draw_any, lay_out
+from klondike_stats.charts.picture import lay_out, plot_of
 from klondike_stats.charts.spec import MARKS, NAMED, ChartSpec
 from klondike_stats.charts.style import Style as Style
 from klondike_stats.charts.style import StyleLike, style_of
-from klondike_stats.errors import check_known
+from klondike_stats.charts.words import title_of
+from klondike_stats.errors import InputError, check_known
 from klondike_stats.limits import as_list
 from klondike_stats.questions.summary import answer_in
 from klondike_stats.texts.language import language
 
 _UNITS = {"percent": "rate", "points": "points", "dollars": "money", "number": "number"}
+_ON_OWN_AXES = 0.85  # of the size of the letters, since such axes are usually smaller
 
 
 def plot(
@@ -32,36 +36,41 @@ def plot(
     lang: str = "en",
     style: StyleLike = None,
     title: str | None = None,
+    subtitle: str | None = None,
+    note: str | None = None,
     names: Mapping[str, str] | None = None,
+    decimals: int | None = None,
 ) -> Axes:
     """Draw a measure by the things that vary, from any table of up to 2,000 rows.
 
     Args:
         table: A row for each bar, point or cell; or games as they come from `simulate`.
-        ax: Where to draw; by default in a new figure.
+        ax: Where to draw the plot and its title. By default a new figure gets the whole frame.
         by: One column or two. Rules and players that vary are added.
         measure: A column of numbers; by default the one that the rules' goal names. Its interval
             is in the column that adds `_ci`, and a bracket's other end in that with `_upper`.
-        mark: `bars`, `dots`, `lines` or `heat`. By default a number gets a line, two settings get
-            a heat map, and players or kinds of deal get bars.
+        mark: `bars`, `dots`, `lines`, `columns`, `heat` or `number`. By default a number gets a
+            line, two settings get a heat map, and players or kinds of deal get bars.
         unit: `percent`, `points`, `dollars` or `number`, for a measure of your own.
         lang: As for a report.
         style: A style file, or a `Style`.
-        title: In place of the one that says what is plotted.
+        title, subtitle, note: In place of the chart's own.
         names: Your own labels for players, columns and their values.
+        decimals: Of the figures.
 
     Returns:
         The axes.
 
     Example:
-        >>> games = ks.simulate("draw3", "classic", 100)
-        >>> ks.charts.plot(games, by="policy", measure="mean_moves").get_title("left")
-        'Mean moves a game'
+        >>> games = ks.simulate("draw3", ["classic", "greedy"], 100)
+        >>> ks.charts.plot(games).get_title("left")
+        'Klondike games won, by bot'
     """
     check_known("mark", filter(None, [mark]), MARKS)
     check_known("unit", filter(None, [unit]), _UNITS)
     spec = ChartSpec("plot", mark or "", as_list(by), measure or "", _UNITS.get(unit or "", ""))
-    return _draw(spec, table, ax, lang=lang, style=style, title=title, names=names)
+    words = {"title": title, "subtitle": subtitle, "note": note}
+    return _draw(spec, table, ax, lang=lang, style=style, names=names, decimals=decimals, **words)
 
 
 def _draw(
@@ -71,26 +80,29 @@ def _draw(
     *,
     lang: str = "en",
     style: StyleLike = None,
-    title: str | None = None,
-    names: Mapping[str, str] | None = None,
+    **edits: Any,
 ) -> Axes:
     """Draw a table on `ax`, or else in a new figure as a report would, and return the axes."""
     answer, style = answer_in(table, () if spec.name in NAMED else spec.by), style_of(style)
-    spec, say = replace(spec, title=title), language(lang).knowing(names or {}, {})
+    asked = Edits.of(**edits)
+    plot = plot_of(replace(spec, asked=asked), answer, language(lang), style)
+    style.edits.warn_of_unmet(plot.met)
     if ax is None:
         from matplotlib import pyplot  # which picks a backend
 
-        figure, picture = lay_out(spec, answer, say, style)
+        figure, picture = lay_out(plot)
         pyplot.figure(figure)  # so that a notebook shows it
-        figure.axes[0].set_title(picture.title, loc="left", visible=False)  # the frame shows it
-        picture.warn_of_faults(style)
+        figure.axes[0].set_title(picture.words.title, loc="left", visible=False)  # as in the frame
+        picture.warn_if_small()
         return figure.axes[0]
-    canvas = Canvas(ax, say, style, answer.confidence, style.shape)
-    what = draw_any(spec, answer, canvas)
-    heading = canvas.wrapped(what if title is None else title, canvas.width * 0.7, "bold")
-    ax.set_title(heading, loc="left", **canvas.lettering(fontweight="bold"))
+    if asked.subtitle or asked.note:
+        raise InputError("A subtitle and a note stand outside the axes. Leave out `ax`, or them.")
+    canvas = Canvas(ax, plot.style, style.shape.font * _ON_OWN_AXES)
+    plot.draw(canvas)
+    heading = canvas.wrapped(title_of(plot), canvas.width * 0.7, "bold")
+    look = canvas.lettering(fontweight="bold", color=style.tones.ink)
+    ax.set_title(heading, loc="left", visible=plot.spec.mark != "number", **look)
     choose_fonts(ax)
-    style.warn_of_unmet(canvas.met)
     return ax
 
 

@@ -8,9 +8,12 @@ from matplotlib.figure import Figure
 from matplotlib.patches import FancyArrowPatch, FancyBboxPatch
 from matplotlib.patheffects import withStroke
 
+from klondike_stats.charts.colors import TEXT, legible
+from klondike_stats.charts.files import SETTINGS, file_of
 from klondike_stats.charts.fonts import choose_fonts
-from klondike_stats.charts.frame import MARGIN, SETTINGS, Frame, file_of, fitted
-from klondike_stats.charts.style import Size, Style
+from klondike_stats.charts.frame import Frame, fitted
+from klondike_stats.charts.style import Style
+from klondike_stats.charts.words import Words
 from klondike_stats.engine.cards import RANKS, UNKNOWN
 from klondike_stats.game.notation import Card, Move, Place
 from klondike_stats.game.position import Position
@@ -58,7 +61,7 @@ class CardTable:
                 self._space(self._at_foundation(place), _SYMBOLS[suit])
         for index, cards in enumerate(self._piles.tableau):
             left, top = self._in_column(index, 0)
-            self._write((left + 0.5, top - 0.14), str(index + 1), 0.16, self._theme.faint)
+            self._write((left + 0.5, top - 0.14), str(index + 1), 0.19, self._theme.faint)
             self._space((left, top), "")
             for depth, card in enumerate(cards):
                 hidden = depth < self._piles.face_down[index]
@@ -79,7 +82,7 @@ class CardTable:
             self._face((_PITCH + fanned * _FAN, 0), card, corner_only=fanned < self._fan - 1)
         for left, name, cards in ((0.0, "stock", piles.stock), (_PITCH, "waste", piles.waste)):
             words = say(f"word.{name}_count", count=len(cards))
-            self._write((left + 0.5, _HIGH + 0.15), words, 0.15, self._theme.faint)
+            self._write((left + 0.5, _HIGH + 0.15), words, 0.18, self._theme.faint)
 
     @property
     def _fan(self) -> int:
@@ -98,7 +101,7 @@ class CardTable:
         return left, _COLUMNS_AT + hidden * _FACE_DOWN_STEP + (depth - hidden) * _FACE_UP_STEP
 
     def _draw_arrow(self, arrow: Arrow) -> None:
-        move, color = arrow.move, self._theme.loss
+        move, color = arrow.move, self._theme.accent
         start, end = (
             self._end_of(move, place, lifted)
             for place, lifted in ((move.source, True), (move.target, False))
@@ -106,7 +109,9 @@ class CardTable:
         if not move.card:
             start, end = ((0, 0), (_PITCH, 0))[:: 1 if move.is_draw else -1]
         tall = _HIGH + _FACE_UP_STEP * max(0, move.cards_moved - 1)
-        self._box(start, tall, facecolor="none", edgecolor=color, linewidth=0.045 * self._points)
+        wide = 1 + _FAN * (self._fan - 1) * move.is_recycle  # which takes the whole fan
+        look = {"facecolor": "none", "edgecolor": color, "linewidth": 0.045 * self._points}
+        self._box(start, tall, wide, **look)
         tail, head = (start[0] + 0.5, start[1] + 0.75), (end[0] + 0.5, end[1] + 0.75)
         bend = 0.18 if head[0] > tail[0] else -0.18
         patch = FancyArrowPatch(
@@ -128,9 +133,8 @@ class CardTable:
             near = abs(across) + abs(down) < 2.5  # then the label would hide the arrow
             plate = {"boxstyle": "round,pad=0.35", "facecolor": color, "edgecolor": _FACE}
             where = max(1.0, min(apex[0], self.width - 1)), apex[1] + (0.42 if near else 0)
-            self._write(
-                where, arrow.label, 0.19, "#ffffff", fontweight="bold", bbox=plate, zorder=901
-            )
+            ink = legible(_FACE, color, TEXT)
+            self._write(where, arrow.label, 0.22, ink, fontweight="bold", bbox=plate, zorder=901)
 
     def _end_of(self, move: Move, place: Place, lifted: bool) -> Point:
         if isinstance(place, int):
@@ -164,9 +168,9 @@ class CardTable:
         rank, suit = (
             ("★", "★") if card.is_joker else (name[0].replace("T", "10"), _SYMBOLS[card.suit])
         )
-        size = 0.21 if corner_only and len(rank) > 1 else 0.27
+        size = 0.26 if corner_only and len(rank) > 1 else 0.33
         self._write(
-            (left + (0.025 if size < 0.27 else 0.07), top + 0.21),
+            (left + (0.025 if size < 0.3 else 0.07), top + 0.21),
             rank,
             size,
             ink,
@@ -183,11 +187,11 @@ class CardTable:
         self._box(at, _HIGH, facecolor=self._theme.grid, edgecolor="none")
         self._write((at[0] + 0.5, at[1] + _HIGH / 2), sign, 0.5, self._theme.paper)
 
-    def _box(self, at: Point, tall: float, **look: Any) -> None:
+    def _box(self, at: Point, tall: float, wide: float = 1, **look: Any) -> None:
         self._layer += 2
         shape = "round,pad=0,rounding_size=0.09"
         self._ax.add_patch(
-            FancyBboxPatch(at, 1, tall, boxstyle=shape, zorder=self._layer, clip_on=False, **look)
+            FancyBboxPatch(at, wide, tall, shape, zorder=self._layer, clip_on=False, **look)
         )
 
     def _write(self, at: Point, text: str, size: float, color: str, **look: Any) -> None:
@@ -203,23 +207,18 @@ def cards_figure(
     arrow: Arrow | None,
     style: Style,
     say: Language,
-    title: str = "",
-    subtitle: str = "",
-    note: str = "",
+    words: Words,
     reveal: bool = False,
 ) -> Figure:
-    """Return a figure of the cards between a title and a note."""
-
-    def frame_at(size: Size) -> Frame:
-        return Frame(style, size, title, subtitle, note)
-
+    """Return a figure of the cards in their frame. A style's credit is their source."""
+    words = words._replace(source=words.source if style.credit is None else style.credit)
     with matplotlib_style.context(["default", SETTINGS]):
-        size = fitted(style.shape, lambda size: 2 * (frame_at(size).above + frame_at(size).below))
-        figure = Figure(dpi=size.dpi)
+        size = fitted(style.shape, lambda size: 2 * Frame(style, size, words).height)
+        figure, frame = Figure(dpi=size.dpi), Frame(style, size, words)
         ax = figure.add_axes((0, 0, 1, 1), frameon=False, xticks=[], yticks=[], aspect=1)
-        table, inches = CardTable(ax, position, style, reveal), size.width - 2 * MARGIN
-        area = frame_at(size).draw(figure, inches * table.height / table.width)
-        inches = min(inches, area[3] * figure.get_figheight() * table.width / table.height)
+        table = CardTable(ax, position, style, reveal)
+        area = frame.draw(figure, frame.width * table.height / table.width)
+        inches = area.height * figure.get_figheight() * table.width / table.height
         ax.set(position=area, xlim=(0, table.width), ylim=(table.height, 0))
         table.draw(say, arrow, inches)
         choose_fonts(figure)
@@ -227,5 +226,5 @@ def cards_figure(
 
 
 def plain_svg(position: Position) -> str:
-    figure = cards_figure(position, None, Style(), language("en"))
+    figure = cards_figure(position, None, Style(), language("en"), Words())
     return file_of(figure, "svg", Style(), outlines=True).decode()

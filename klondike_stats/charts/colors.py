@@ -14,33 +14,22 @@ TEXT, BOLD_TEXT, MARK, _VISIBLE = 4.5, 3.0, 2.0, 1.3
 class Theme(NamedTuple):
     paper: str
     ink: str
-    faint: str  # for context and notes
+    faint: str  # for notes, and for the marks that others are set against
     grid: str
     muted: str  # for the marks that are not picked out
     accent: str  # for those that are
-    palette: tuple[str, ...]  # for the built-ins
-    others: tuple[str, ...]  # for their variants, and users' policies
-
-    @property
-    def gain(self) -> str:
-        return self.palette[2]
-
-    @property
-    def loss(self) -> str:
-        return self.palette[4]
+    loss: str
+    others: tuple[str, ...]  # for lines that cross, after Okabe and Ito's colour-blind palette
 
 
-# After Okabe and Ito's palette and Tol's, which are safe for colour-blind readers.
 THEMES = {
     "light": Theme(
-        *("#ffffff", "#1f2328", "#666c74", "#e4e6e9", "#b2b6bc", "#0072b2"),
-        ("#56b4e9", "#e69f00", "#0072b2", "#009e73", "#d55e00", "#cc79a7", "#7b5cc4"),
-        ("#882255", "#999933", "#332288", "#44aa99", "#aa4499", "#a6611a", "#117733", "#cc6677"),
+        *("#ffffff", "#1f2328", "#646b76", "#e9ebee", "#c2c7cf", "#1565a9", "#c8432b"),
+        ("#e69f00", "#009e73", "#cc79a7", "#56b4e9"),
     ),
     "dark": Theme(
-        *("#16191d", "#e8eaed", "#a3a9b1", "#33383f", "#5d636b", "#3d9be0"),
-        ("#a5d8f5", "#f0b429", "#3d9be0", "#2cc497", "#f07f33", "#e09ac1", "#a98cf0"),
-        ("#ee8866", "#bbcc33", "#8899ee", "#77ddcc", "#d070e0", "#d9b38c", "#66bb55", "#ffaabb"),
+        *("#16191d", "#e8eaed", "#a3a9b1", "#2b3036", "#5d636b", "#4da3e8", "#f0705a"),
+        ("#f0b429", "#2cc497", "#e09ac1", "#a5d8f5"),
     ),
 }
 
@@ -72,12 +61,12 @@ def theme_of(name: str, background: str | None, text: str | None, accent: str | 
     if background or text:
         ink = to_hex(text) if text else legible(theme.ink, paper, TEXT)
         grey = to_hex(str(np.mean(to_rgb(mixed(paper, ink, 0.3)))))
-        palette, others = (
-            tuple(legible(color, paper, MARK) for color in colors) for colors in theme[-2:]
+        faint, grid = legible(mixed(paper, ink, 0.7), paper, TEXT), mixed(paper, ink, 0.1)
+        marks = (
+            legible(color, paper, MARK) for color in (grey, theme.accent, theme.loss, *theme.others)
         )
-        faint, grid = legible(mixed(paper, ink, 0.7), paper, TEXT), mixed(paper, ink, 0.13)
-        muted = legible(grey, paper, MARK)
-        theme = Theme(paper, ink, faint, grid, muted, palette[2], palette, others)
+        muted, usual, loss, *others = marks
+        theme = Theme(paper, ink, faint, grid, muted, usual, loss, tuple(others))
     return theme._replace(accent=to_hex(accent or theme.accent))
 
 

@@ -1,4 +1,4 @@
-"""Fonts: finding one that has the letters, measuring text in points, and embedding a house's."""
+"""Fonts: finding one that has the letters, measuring text in points, and embedding it in a file."""
 
 import base64
 import io
@@ -9,10 +9,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from functools import cache, lru_cache
 from hashlib import sha256
+from importlib.resources import files
 from pathlib import Path
 
 from matplotlib.artist import Artist
 from matplotlib.backends.backend_agg import RendererAgg
+from matplotlib.figure import Figure
 from matplotlib.font_manager import (
     FontEntry,
     FontProperties,
@@ -26,19 +28,29 @@ from matplotlib.textpath import text_to_path
 
 from klondike_stats.errors import InputError, is_one_line, shorten, unknown
 
-LEADING = 1.25  # from one line to the next, in font sizes
-_SLACK = 1.03  # hinting widens letters a little
+LEADING = 1.2  # from one line to the next, in font sizes
+_SLACK = 1.02  # hinting widens letters a little
 _VARIATION_SELECTORS = range(0xFE00, 0xFE10)
+_WEIGHTS = (400, 700)
 
 
-def check_line(what: str, text: object, longest: int) -> None:
+@cache
+def usual_family() -> str:
+    """Return the family of our charts. Its package's files come before any that are installed."""
+    name = "Source Sans Pro"
+    for face, weight in zip(("Regular", "Bold"), _WEIGHTS, strict=True):
+        path = files("font_source_sans_pro") / "files" / f"SourceSansPro-{face}.ttf"
+        entry = FontEntry(str(path), name=name, weight=weight, size="scalable")
+        fontManager.ttflist.insert(0, entry)
+    return name
+
+
+def check_line(what: str, text: object) -> None:
     """Refuse what is no line of text, or has letters that no installed font can draw."""
-    if not isinstance(text, str) or not is_one_line(text) or len(text) > longest:
-        raise InputError(
-            f"{what} cannot be {shorten(text)}. Give one line of up to {longest:,} letters."
-        )
+    if not isinstance(text, str) or not is_one_line(text):
+        raise InputError(f"{what} cannot be {shorten(text)}. Give one line of text.")
     for weight in ("normal", "bold"):
-        _covering(FontProperties(family=["DejaVu Sans"], weight=weight), text)
+        _covering(FontProperties(family=[usual_family(), "DejaVu Sans"], weight=weight), text)
 
 
 def choose_fonts(drawing: Artist) -> None:
@@ -57,6 +69,21 @@ def width_of(text: str, font: FontProperties) -> float:
     """Return the width of a text's widest line."""
     advances = _advances(_covering(font, text))
     return max(sum(map(advances.__getitem__, line)) for line in text.split("\n"))
+
+
+def height_of(text: str, font: FontProperties) -> float:
+    """Return the height of a text's lines, as Matplotlib sets them in this font."""
+    return _height(text.count("\n") + 1, font) if text else 0
+
+
+@lru_cache(1024)
+def _height(lines: int, font: FontProperties) -> float:
+    text = Text(0, 0, "\n".join("H" * lines), fontproperties=font, linespacing=LEADING)
+    text.set_figure(_SCRATCH)
+    return text.get_window_extent(ruler(_SCRATCH.dpi)).height * 72 / _SCRATCH.dpi
+
+
+_SCRATCH = Figure(dpi=720)
 
 
 def wrap(text: str, font: FontProperties, width: float) -> str:
@@ -131,13 +158,12 @@ def installed_families() -> list[str]:
     for path in set(findSystemFonts()) - {entry.fname for entry in fontManager.ttflist}:
         with suppress(OSError, RuntimeError):  # a font of bitmaps, which it cannot use
             fontManager.addfont(path)
-    names = {entry.name for entry in fontManager.ttflist}
+    names = {usual_family(), *(entry.name for entry in fontManager.ttflist)}
     return sorted(name for name in names if not re.search("Last ?Resort", name))  # all boxes
 
 
 FONT_FILE = r"(?i)\.(ttf|otf|ttc|woff2?)$"
 _MOST_BYTES = 32 * 2**20
-_WEIGHTS = (400, 700)
 logging.getLogger("fontTools").setLevel(logging.ERROR)  # it names each table that it drops
 
 
@@ -154,10 +180,10 @@ def font_family(font: str | Sequence[str]) -> str:
 
 
 @cache
-def _register(files: tuple[tuple[str, int], ...]) -> str:
+def _register(paths: tuple[tuple[str, int], ...]) -> str:
     """Register font files under a name of their own, so that no installed font stands in."""
     digest, names = sha256(), []
-    for path, _ in files:
+    for path, _ in paths:
         try:
             face = get_font(path)
             _subset(path, "0")
@@ -168,7 +194,7 @@ def _register(files: tuple[tuple[str, int], ...]) -> str:
         digest.update(Path(path).read_bytes())
         names.append(re.sub(r"[^\w ]", "", face.family_name))
     name = f"{names[0]} h{digest.hexdigest()[:6]}"
-    for (path, _), weight in zip((files[0], files[-1]), _WEIGHTS, strict=True):
+    for (path, _), weight in zip((paths[0], paths[-1]), _WEIGHTS, strict=True):
         fontManager.ttflist.append(FontEntry(path, name=name, weight=weight, size="scalable"))
     return name
 
@@ -187,7 +213,7 @@ def css_name(family: str) -> str:
     return "'" + re.sub(r"[^\w .-]", lambda found: f"\\{ord(found[0]):06x}", family) + "'"
 
 
-@lru_cache(8)
+@lru_cache(16)
 def _subset(path: str, letters: str) -> bytes:
     from fontTools import subset  # type: ignore[import-untyped]
 

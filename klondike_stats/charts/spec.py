@@ -5,20 +5,22 @@ What a spec leaves open is chosen to suit the answer, and what cannot be drawn i
 
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Literal
 
 import msgspec
 import polars as pl
 
+from klondike_stats.charts.edits import Edits
+from klondike_stats.charts.style import Style
 from klondike_stats.errors import InputError, check_known
 from klondike_stats.game.ranges import SETTINGS
 from klondike_stats.questions.answer import Answer
+from klondike_stats.questions.claims import Claim
 from klondike_stats.questions.facts import FACTS
 from klondike_stats.questions.measures import KINDS
 
-MARKS = ("bars", "dots", "lines", "heat")  # those that a user can ask for
+MARKS = ("bars", "dots", "lines", "columns", "heat", "number")  # those that a user can ask for
 
 
 @dataclass(frozen=True)
@@ -30,15 +32,20 @@ class ChartSpec:
     by: Sequence[str] = ()  # columns, outermost first; by default the answer's axes
     measure: str = ""  # by default the answer's; `difference` is that in its goal
     kind: str = ""  # how that is written; by default as `KINDS` says
-    order: Literal["rising", "falling"] | None = None  # of the bars in each group
     log: bool = False  # space a line's points by their logarithms
-    level: str = ""  # the column with a value to mark
-    stands_out: str = ""  # a row is grey unless this column is true or above zero
+    level: str = ""  # the column with a cost to mark
+    stands_out: str = ""  # a row is grey unless this column is true
     keep: str = ""  # if the table has this column, a row is left out unless it is true
-    title: str | None = None  # a user's, which comes first
-    finding: str = ""  # the title otherwise, unless it speaks of a row that is left out
-    subtitle: str | None = None
-    command: str = ""  # for the footer
+    findings: Sequence[Claim] = ()  # that are true; the first whose rows all show gives the title
+    is_preview: bool = False  # draw only its leading figure, as a card for the page
+    file: str = ""  # its name, less the ending
+    own: Edits = field(default_factory=Edits)  # those of its question
+    asked: Edits = field(default_factory=Edits)  # with flags
+
+    def edits_in(self, style: Style) -> Edits:
+        """Return its edits. A style file overrules the question, and flags overrule both."""
+        kind, file = (Edits(**style.chart.get(name, {})) for name in (self.name, self.file))
+        return self.own | kind | file | self.asked
 
 
 NAMED = {
@@ -75,7 +82,8 @@ def arranged(spec: ChartSpec, answer: Answer) -> tuple[ChartSpec, Answer]:
     numbers = [table[name].n_unique() for name in by if is_number(table, name)]
     if not (spec.by or mark) and numbers == [2] and len({*by} & {*SETTINGS}) < 2:
         mark = "bars"
-    by, mark = _with_mark(table, by, measure, mark)
+    by, mark = _with_mark(table, by, measure, mark or ("number" if table.height == 1 else ""))
+    mark = "number" if spec.is_preview else mark
     kind = spec.kind or KINDS.get(measure, "number").replace("count", "whole")
     return replace(spec, mark=mark, by=by, measure=measure, kind=kind), families
 
@@ -89,8 +97,9 @@ def is_number(table: pl.DataFrame, column: str) -> bool:
 def _usual_columns(answer: Answer) -> list[str]:
     table = answer.table
     by = [name for name in answer.axes if _is_an_axis(table[name])]
-    if "case" in by:  # whose names say all
-        return [name for name in by if name != "where"]
+    if "case" in by:  # whose names say all, unless a case has several players
+        has_several = table.n_unique(["case", "policy"]) > table.n_unique("case")
+        return [name for name in by if name != "where"] + (["policy"] if has_several else [])
     if "policy" in table.columns and table["policy"].n_unique() > 1:
         return sorted([*by, "policy"], key=lambda name: name in (*FACTS, "where"))
     return by
@@ -139,11 +148,15 @@ def _with_mark(
         mark = "lines" if runs_along and not _are_kinds(table, last, measure) else "bars"
     if mark == "heat" and len(by) < 2:
         raise InputError("A heat map goes by two things, such as settings or facts. Give both.")
-    if mark == "lines":
+    if mark in ("lines", "columns"):
         moved = sorted(moved, key=lambda name: is_number(table, name))
         if not is_number(table, moved[-1]):
-            raise InputError("A line runs along a number with no gaps. Give one several values.")
-    return moved if mark in ("lines", "heat") else by, mark
+            raise InputError(
+                f"The mark {mark} runs along a number with no gaps. Give one several values."
+            )
+        if varying - {moved[-1]}:  # columns would hide each other
+            mark = "lines"
+    return moved if mark in ("lines", "columns", "heat") else by, mark
 
 
 def _are_kinds(table: pl.DataFrame, column: str, measure: str) -> bool:

@@ -5,7 +5,7 @@ import math
 import os
 import re
 import warnings
-from collections.abc import Container, Iterable, Mapping, Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property, lru_cache
 from pathlib import Path
@@ -15,23 +15,29 @@ from msgspec import Meta
 from PIL import Image, ImageOps
 
 from klondike_stats.charts.colors import THEMES, Theme, check_color, scheme_of, theme_of
-from klondike_stats.charts.fonts import FONT_FILE, check_line, font_family, last_changed
+from klondike_stats.charts.edits import Edits, Names
+from klondike_stats.charts.fonts import (
+    FONT_FILE,
+    check_line,
+    font_family,
+    last_changed,
+    usual_family,
+)
 from klondike_stats.errors import InputError, check_known, located, shorten, warn
-from klondike_stats.limits import typed
+from klondike_stats.limits import as_list, typed
 from klondike_stats.textfiles import PathLike, read_toml
 
 _FEWEST_PIXELS, _MOST_PIXELS = 300, 4000
 _LARGEST_LOGO, _KEPT_PIXELS = 5000, (900, 180)
-_AREA = 30  # square inches, which a chart of lines fills well at 10 points
+_AREA = 35  # square inches, which a chart fills well
 
 
 class Size(NamedTuple):
     width: float  # inches
-    plot: float  # the height of a plot of lines; one of rows takes what they need
+    height: float  # of a chart of lines; one of rows takes what they need
     font: float  # points
     dpi: float
-    pitch: float = 1.75  # from one row to the next, in font sizes
-    height: float = 0  # the least that the whole picture has
+    least_height: float = 0
     pixels: tuple[int, int] | None = None  # if the picture may not grow
 
     def zoomed(self, factor: float) -> "Size":
@@ -43,13 +49,14 @@ class Size(NamedTuple):
 def _exactly(across: int, down: int) -> Size:
     dpi = min(max(math.sqrt(across * down / _AREA), 96), across / SIZES["phone"].width)
     width, height = ((pixels + 0.01) / dpi for pixels in (across, down))  # never rounded down
-    return Size(width, 2.0, 10, dpi, 1.4, height, (across, down))
+    font = SIZES["phone" if width < 6 else "article"].font
+    return Size(width, height, font, dpi, height, (across, down))
 
 
 SIZES = {
-    "article": Size(7.2, 3.3, 10, 170),
-    "slide": Size(12.8, 4.2, 15, 150, 1.3, 7.2),
-    "phone": Size(3.9, 3.0, 9, 280),
+    "article": Size(7.2, 4.9, 12.5, 170),
+    "slide": Size(12.8, 7.2, 19, 150, 7.2),
+    "phone": Size(3.9, 4.6, 10.5, 280),
 }
 SIZES["card"] = _exactly(1200, 630)
 
@@ -66,16 +73,8 @@ def size_of(name: object) -> Size:
     return _exactly(int(found[1]), int(found[2]))
 
 
-_OWNERS = ("random", "greedy", "classic", "expert", "search", "solver", "cheatsheet")
-_FILE_KEYS = ("font", "background", "text", "accent", "logo", "credit", "colors")
-
-
-_LONGEST_CREDIT = 200
-_Name = Annotated[str, Meta(pattern=r"\S", max_length=300)]
-Names = Annotated[
-    _Name | Annotated[Sequence[_Name], Meta(max_length=100)],
-    'Give up to 100 names of up to 300 letters, as in ["expert"].',
-]
+_FILE_KEYS = ("font", "background", "text", "accent", "logo", "credit", "colors", "chart")
+_Credit = Annotated[Annotated[str, Meta(max_length=200)] | None, "Give up to 200 letters."]
 Colors = Annotated[Mapping[str, str], 'Map policies to colours, as in {classic = "#0072b2"}.']
 _FontFile = Annotated[str, Meta(pattern=FONT_FILE)]
 _Font = Annotated[
@@ -96,8 +95,10 @@ class Style:
         background, text: Colours. Those of notes and of the grid follow from them.
         accent: The colour of what is highlighted.
         logo: A PNG or JPEG file, for the footer.
-        credit: The footer's text.
+        credit: In place of the source line.
         highlight, hide: Names of rows to pick out, and of rows to leave out.
+        chart: Maps a chart's name to its `title`, `subtitle`, `note`, `highlight`, `hide`, `names`
+            and `decimals`.
     """
 
     size: str = "article"
@@ -108,21 +109,26 @@ class Style:
     text: str | None = None
     accent: str | None = None
     logo: Annotated[str | None, 'Name a file: "logo.png".'] = None
-    credit: str | None = None
+    credit: _Credit = None
     highlight: Names = ()
     hide: Names = ()
+    chart: Annotated[Mapping[str, dict[str, Any]], "Start each with [chart.NAME]."] = field(
+        default_factory=dict
+    )
 
     def __post_init__(self) -> None:
         logo = os.fspath(self.logo) if isinstance(self.logo, os.PathLike) else self.logo
         vars(self).update(typed(Style, vars(self) | {"logo": logo}))
         for key in ("highlight", "hide"):
-            names = getattr(self, key)
-            vars(self)[key] = (names,) if isinstance(names, str) else tuple(names)
+            vars(self)[key] = tuple(as_list(getattr(self, key)))
+        for name, edits in self.chart.items():
+            with located(f"[chart.{name}]"):
+                typed(Edits, edits)
         check_known("theme", [self.theme], THEMES)
         for policy, color in self.colors.items():
             check_color(f"The colour of {policy}", color)
         if self.credit:
-            check_line("`credit`", self.credit, _LONGEST_CREDIT)
+            check_line("`credit`", self.credit)
         _ = self.shape, self.tones, self.family, self.logo_png
 
     @classmethod
@@ -160,32 +166,14 @@ class Style:
         )
 
     @property
-    def families(self) -> list[str] | None:
+    def families(self) -> list[str]:
         """The font's family and its fallback, as Matplotlib takes them."""
-        return [self.family, "sans-serif"] if self.family else None
+        return [self.family or usual_family(), "sans-serif"]
 
-    def warn_of_unmet(self, met: Container[str]) -> None:
-        """Warn of each name to highlight or hide that is not among those that rows were met for."""
-        for flag, names in (("--highlight", self.highlight), ("--hide", self.hide)):
-            for name in (name for name in names if name not in met):
-                warn(
-                    f"{flag} {name} has no effect: no chart shows such a row. Give its label, or "
-                    "its name in the program."
-                )
-
-    def among(self, policies: Iterable[str]) -> "Style":
-        """Return the style with a colour for each of these that has none, while colours last."""
-        colors = dict(self.colors)
-        for policy in policies:
-            if policy not in colors and policy not in _OWNERS:
-                colors[policy] = min(self.tones.others, key=list(colors.values()).count)
-        return self if colors == self.colors else replace(self, colors=colors)
-
-    def color(self, policy: str) -> str:
-        """Return a player's colour. A built-in has the same in every chart."""
-        theme = self.tones
-        usual = theme.palette[_OWNERS.index(policy)] if policy in _OWNERS else theme.others[0]
-        return self.colors.get(policy, usual)
+    @property
+    def edits(self) -> Edits:
+        """What it changes of every chart."""
+        return Edits(highlight=self.highlight, hide=self.hide)
 
 
 StyleLike = Style | PathLike | None

@@ -21,11 +21,12 @@ import typer
 from typer.core import TyperCommand, TyperOption
 
 from klondike_stats.cli import advice, compare, deals, players, record, reports, simulate, solving
+from klondike_stats.cli.options import COMMAND
 from klondike_stats.cli.rows import AS_CSV
 from klondike_stats.errors import InputError, KlondikeError, KlondikeWarning, harmless
 from klondike_stats.game.rules import flag
 from klondike_stats.ownfiles import check_not_read
-from klondike_stats.shell import unescape
+from klondike_stats.shell import quote, unescape
 from klondike_stats.version import __version__
 
 _HELP = tomllib.loads(Path(__file__).with_name("help.toml").read_text("utf-8"))
@@ -130,6 +131,7 @@ def _program(
 def run(arguments: Sequence[str]) -> int:
     """Run a command, and return its exit code."""
     words = [unescape(argument) for argument in arguments]
+    COMMAND.set(" ".join(["klondike-stats", *map(quote, words)]))
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", KlondikeWarning)

@@ -2,6 +2,7 @@
 
 import sys
 from collections.abc import Callable, Collection
+from contextvars import ContextVar
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -15,6 +16,7 @@ from klondike_stats.ownfiles import check_not_read
 from klondike_stats.textfiles import picture_format
 
 Repeated = list[str] | None  # the values of an option that may be given several times
+COMMAND: ContextVar[str] = ContextVar("the command as it was typed")
 
 
 @dataclass
@@ -87,6 +89,9 @@ class PictureOptions:
     picture: Path | None = None
     title: str | None = None
     subtitle: str | None = None
+    note: str | None = None
+    name: Repeated = None
+    decimals: int | None = None
     style: Path | None = None
     highlight: Repeated = None
     hide: Repeated = None
@@ -102,14 +107,15 @@ class PictureOptions:
         elif unused := [name for name in given if name not in but]:
             raise InputError(f"--{unused[0]} is for a picture. Add --picture.")
         if given:
-            from klondike_stats.charts.frame import check_captions
+            from klondike_stats.charts.edits import Edits
             from klondike_stats.texts.language import language
 
             style = self.whole_style()
             self.theme = style.theme  # which a style's background may overrule
             check_not_read(self.picture, [style.logo])
             language(self.lang)
-            check_captions(self.title, self.subtitle)
+            texts = {"title": self.title, "subtitle": self.subtitle, "note": self.note}
+            Edits.of(**texts, names=names_of(self.name), decimals=self.decimals)
 
     def whole_style(self) -> Any:
         from klondike_stats.charts.style import style_of
@@ -120,8 +126,10 @@ class PictureOptions:
 
     def draw(self, subject: Any, **more: Any) -> None:
         if self.picture:
-            look = vars(self) | more
-            path = ks.picture(subject, look.pop("picture"), **look)
+            look: dict[str, Any] = vars(self) | more | {"command": COMMAND.get()}
+            path = ks.picture(
+                subject, look.pop("picture"), names=names_of(look.pop("name")), **look
+            )
             print(f"Picture: {harmless(str(path))}", file=sys.stderr)
 
 
@@ -189,6 +197,8 @@ class ReportOptions:
     chart: Repeated = None
     chart_title: Repeated = None
     chart_subtitle: Repeated = None
+    chart_note: Repeated = None
+    decimals: int | None = None
     style: Path | None = None
     highlight: Repeated = None
     hide: Repeated = None
@@ -206,13 +216,16 @@ class ReportOptions:
         given = dict(vars(self))
         given["sections"], given["charts"] = given.pop("section"), given.pop("chart")
         # A title may hold an equals sign, and so may the name of a policy.
-        for key, typed in (("titles", "chart_title"), ("subtitles", "chart_subtitle")):
-            given[key] = pairs_of(
-                f"--chart-{key[:-1]}", given.pop(typed), "win_rates=Who wins", str.partition
-            )
+        for part in ("title", "subtitle", "note"):
+            typed, example = given.pop(f"chart_{part}"), "win_rates=Who wins"
+            given[f"{part}s"] = pairs_of(f"--chart-{part}", typed, example, str.partition)
         given["colors"] = pairs_of("--color", given.pop("color"), "classic=teal")
-        given["names"] = pairs_of("--name", given.pop("name"), "classic=Casual")
+        given["names"] = names_of(given.pop("name"))
         return given
+
+
+def names_of(typed: Repeated) -> dict[str, str] | None:
+    return pairs_of("--name", typed, "classic=Casual")
 
 
 def pairs_of(

@@ -8,6 +8,7 @@ import numpy as np
 import polars as pl
 
 from klondike_stats.errors import warn
+from klondike_stats.game.ranges import SETTINGS
 from klondike_stats.game.rules import Rules, goal_of
 from klondike_stats.questions.answer import NAMING, Answer, table_of
 from klondike_stats.questions.brackets import bracket_of, gain_of
@@ -223,6 +224,14 @@ def _in_order(question: Question, rows: list[Row]) -> list[Row]:
             key=lambda row: ([row[name] for name in facts], -row.get(question.measures[0], 0))
         )
     labels = [row["rules"] for row in rows]
-    if cited := [row | {"cited": True} for row in question.cited if row["rules"] in labels]:
+    settings = [name for name in question.varies if name in SETTINGS]
+    cited = [
+        {name: getattr(Rules.parse(row["rules"]), name) for name in settings}
+        | row
+        | {"cited": True}
+        for row in question.cited
+        if row["rules"] in labels
+    ]
+    if cited:
         rows = sorted(rows + cited, key=lambda row: labels.index(row["rules"]))
     return rows

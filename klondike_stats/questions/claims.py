@@ -1,14 +1,15 @@
 """Sentences that quote an answer's figures, and the claims behind them.
 
-A placeholder such as `{policy=classic, retries=10}` names one row. A claim such as
-`{retries=10} > 2 * {retries=0}` is true only if it holds throughout the figures' intervals.
+A placeholder such as `{policy=classic, retries=10}` names one row, and one such as `{classic}` a
+player. A claim such as `{retries=10} > 2 * {retries=0}` is true only if it holds throughout the
+figures' intervals.
 """
 
 import ast
 import math
 import operator
 import re
-from collections.abc import Callable, Collection, Iterator, Mapping
+from collections.abc import Callable, Collection, Container, Iterator, Mapping
 from dataclasses import dataclass, replace
 from functools import partial
 from itertools import pairwise
@@ -28,7 +29,8 @@ from klondike_stats.runs.spec import Player
 from klondike_stats.stats.intervals import Estimate, Row
 
 PLACEHOLDER = re.compile(r"\{([^{}]*)\}")
-ENOUGH_DEALS = 500  # a few won games carry a Vegas mean, so a sample with none is sure and wrong
+_SUBJECT = re.compile(r"(?:^|\band\b)[^{}<>]*" + PLACEHOLDER.pattern)
+_ENOUGH_DEALS = 500  # a few won games carry a Vegas mean, so a sample with none is sure and wrong
 _ARITHMETIC = {
     ast.Add: operator.add,
     ast.Sub: operator.sub,
@@ -64,7 +66,7 @@ class Quoted(NamedTuple):
     @property
     def bounds(self) -> Interval:
         row, measure = self
-        if measure == "vegas_ev" and (row.get("deals") or ENOUGH_DEALS) < ENOUGH_DEALS:
+        if measure == "vegas_ev" and (row.get("deals") or _ENOUGH_DEALS) < _ENOUGH_DEALS:
             return _UNBOUNDED
         if f"{measure}_ci" in row:
             return Estimate.of(row, measure).bounds
@@ -131,14 +133,30 @@ def quoted_by(placeholder: str, answer: Answer) -> Quoted:
     return Quoted(rows[0], measure)
 
 
+def is_player(placeholder: str, labels: Container[str]) -> bool:
+    """Return whether a placeholder names a built-in or one of these players, and no row."""
+    label = placeholder.partition("|")[0]
+    return label in labels or Player.from_argument(label).is_ours
+
+
+def quoted_in(text: str, answer: Answer) -> list[Quoted]:
+    """Return the figures that a text quotes."""
+    placeholders = PLACEHOLDER.findall(text)
+    return [quoted_by(each, answer) for each in placeholders if not is_player(each, answer.players)]
+
+
+def subjects_of(holds: str, answer: Answer) -> list[Quoted]:
+    """Return what a claim is about: the figure that each of its comparisons starts with."""
+    return [quoted_by(each, answer) for each in _SUBJECT.findall(holds)]
+
+
 def check_claim(claim: Claim, outline: Answer, measures: Collection[str]) -> None:
     """Refuse a claim that cannot be read, or whose placeholder does not name exactly one row."""
     for key in ("answer", "chart_title", "holds"):
         wording = getattr(claim, key)
         with located(f"`{key}`"):
             for text in wording.values() if isinstance(wording, dict) else [wording]:
-                for placeholder in PLACEHOLDER.findall(text):
-                    row, measure = quoted_by(placeholder, outline)
+                for row, measure in quoted_in(text, outline):
                     if measure in MEASURES and measure not in measures:
                         raise InputError(
                             f"To quote {measure}, list it in the question's `measure`."
@@ -158,7 +176,7 @@ def verdict_on(claim: Claim, answer: Answer, answerer: Answerer) -> str:
     """Return `true`, `false` or `unsettled`; or `unmeasured` if a quoted figure is missing."""
     texts = in_english(claim.answer) + in_english(claim.chart_title)
     try:
-        quoted = [quoted_by(placeholder, answer) for placeholder in PLACEHOLDER.findall(texts)]
+        quoted = quoted_in(texts, answer)
         comparisons = _comparisons(claim.holds, partial(quoted_by, answer=answer))
     except InputError:
         return "unmeasured"

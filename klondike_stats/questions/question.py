@@ -100,6 +100,11 @@ def in_english(wording: Wording) -> str:
     return wording.get("en", next(iter(wording.values()), ""))
 
 
+def in_language(wording: Wording, code: str) -> Wording:
+    """Return a wording that says which language it is in, if that is known."""
+    return {code: wording} if code and isinstance(wording, str) else wording
+
+
 def varying_parameters(specs: Sequence[RunSpec]) -> list[str]:
     """Return the columns of the numbers in which two players differ that are otherwise alike."""
     lines = defaultdict(set)

@@ -63,12 +63,15 @@ def outcomes(given: Inputs) -> Iterator[Row]:
 
 
 def cards(given: Inputs) -> Iterator[Row]:
-    """Yield the share of the games that end with each number of cards home."""
+    """Yield the share of the games that end with each number of cards home, and `at_most` it."""
     rules = given.tally.rules
     break_even = rules.stake / rules.card_price if rules.card_price else None
-    for home, games in enumerate(given.tally.by_cards().tolist()):
+    counts = given.tally.by_cards().tolist()
+    for home, games in enumerate(counts):
         row = {"cards": home, "games": games, "net": rules.vegas(home), "break_even": break_even}
-        yield row | wilson(games, given.tally.deals, given.confidence).named("share")
+        for name, count in (("share", games), ("at_most", sum(counts[: home + 1]))):
+            row |= wilson(count, given.tally.deals, given.confidence).named(name)
+        yield row
 
 
 def ahead(given: Inputs) -> Iterator[Row]:
@@ -153,7 +156,7 @@ TABLES = {
         " penalty_stopping",
     ),
     "cards": SpecialTable(
-        cards, "cards", lambda rules: range(rules.cards_to_win + 1), "share games net"
+        cards, "cards", lambda rules: range(rules.cards_to_win + 1), "share at_most games net"
     ),
     "ahead": SpecialTable(ahead, "games", lambda _: SESSIONS, "chance"),
     "ruin": SpecialTable(ruin, "games", lambda _: _RUIN_SESSIONS, "chance ahead bankroll"),

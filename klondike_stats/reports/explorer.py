@@ -5,7 +5,6 @@ Each of those is a way to play, named by the choices that a reader can make.
 
 import re
 from collections.abc import Iterator, Sequence
-from fractions import Fraction
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -30,12 +29,13 @@ from klondike_stats.texts.labels import (
     name_of,
     value_in_words,
 )
-from klondike_stats.texts.language import Language, worded
+from klondike_stats.texts.language import Language
+from klondike_stats.texts.rounding import plain_fraction
+from klondike_stats.texts.wording import worded
 
 EXPLORER = "explorer.html"
 MOST_BYTES = 300_000
 _POINTS = ("scoring", "recycle_penalty", "free_recycles", "score_floor")
-_ROUGHLY = 0.05  # how far a plain fraction may be off, as a part of the rarer outcome
 
 
 class Way(NamedTuple):
@@ -110,20 +110,6 @@ def _game(rules: Rules, with_points: bool) -> dict[str, Any]:
     return vars(rules) | dict.fromkeys(ignored) | {"goal": rules.goal}
 
 
-def plain_fraction(row: Row) -> Fraction | None:
-    """Return the plainest fraction near the win rate, however the undecided deals fall."""
-    ends = row["win_rate"], row.get("win_rate_upper") or row["win_rate"]
-    if not 0 < ends[0] <= ends[1] < 1:
-        return None
-    middle = sum(ends) / 2
-    one_in = round(float(f"{1 / min(middle, 1 - middle):.2g}"))
-    for games in (one_in, 5, 10, 20, 100):
-        near = Fraction(round(middle * games), games)
-        if all(abs(near - end) <= _ROUGHLY * min(end, 1 - end) for end in ends):
-            return near
-    return None
-
-
 def explorer_files(report: Report, say: Language, has_preview: bool = False) -> dict[str, bytes]:
     """Return the page, if the report has that section."""
     say, layout = language_for(report, say), report.layout
@@ -186,7 +172,6 @@ def _notes(ways: list[Way], say: Language) -> list[str]:
         "explorer.note.winnable": any(
             "winnable" in f"{way.row.get('where')}" or way.choice["winnable"] for way in ways
         ),
-        "page.take_back": not all(way.rules.take_backs for way in ways),
         "term.vegas.means": any(way.rules.goal == "dollars" for way in ways),
     }
     terms = (meanings(each, say) for each in (["stock", "pass"], ["draw"], ["foundation"]))
@@ -195,7 +180,7 @@ def _notes(ways: list[Way], say: Language) -> list[str]:
 
 def choice_in_words(name: str, say: Language) -> str:
     key = f"explorer.choice.{name}"
-    return say(key) if say.has(key) and name not in say.names else column_in_words(name, say)
+    return say(key) if say.has(key) and not say.own_name(name) else column_in_words(name, say)
 
 
 def option_in_words(name: str, value: object, say: Language) -> str:

@@ -2,12 +2,14 @@
 
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from dataclasses import replace
 from itertools import chain
 from pathlib import Path
 
 import polars as pl
 
 from klondike_stats.atomic import locked, write_whole
+from klondike_stats.charts.edits import Edits
 from klondike_stats.errors import InputError, warn
 from klondike_stats.legacy import adopt_released_report
 from klondike_stats.ownfiles import OwnFiles, numbered
@@ -16,13 +18,14 @@ from klondike_stats.reports.markup import to_html, to_markdown
 from klondike_stats.reports.page import Page, compose, section_blocks
 from klondike_stats.reports.report import ABOUT, Report
 from klondike_stats.reports.topics import Drawn
-from klondike_stats.texts.language import Language
+from klondike_stats.texts.language import Language, plain
 
 _IN_EVERY_REPORT = ["index.html", "README.md", ABOUT]
 
 
 def write_report(report: Report, say: Language, folder: Path, given: Collection[str] = ()) -> Path:
     """Replace the folder's report, and return its page. `given` is what the user set of it."""
+    report = replace(report, lang=report.lang or say.code)
     page, layout = compose(report, say), report.layout
     _warn_of_unused(report, say, page, given)
     files = page.files | report.files() | explorer_files(report, say, bool(page.lead))
@@ -87,8 +90,8 @@ def _warn_of_unused(report: Report, say: Language, page: Page, given: Collection
         ("charts", "--chart", charts, no_chart),
         ("titles", "--chart-title", charts, no_chart),
         ("subtitles", "--chart-subtitle", charts, no_chart),
+        ("notes", "--chart-note", charts, no_chart),
         ("colors", "--color", named, no_player),
-        ("names", "--name", named, no_player),
         ("descriptions", "The description of", named, no_player),
     ]
     for key, flag, met, reason in wishes:
@@ -96,8 +99,12 @@ def _warn_of_unused(report: Report, say: Language, page: Page, given: Collection
             if name not in met:
                 warn(f"{flag} {name} has no effect: {reason}.")
     if charts or {"highlight", "hide"} & set(given):
-        layout.look().warn_of_unmet(page.met)
+        layout.look().edits.warn_of_unmet(page.met)
+    if "names" in given:
+        Edits(names=layout.names).warn_of_unmet(page.met | {plain(name) for name in named if name})
+    for name in layout.look().chart.keys() - page.charts:
+        warn(f"The style's [chart.{name}] has no effect: this report has no chart of that name.")
     for key in sorted({"bankroll", "risk"} & set(given) - named):
         warn(f"--{key} has no effect: only the section `vegas` reads it.")
-    if "size" in given and not charts:
-        warn("--size has no effect: this report has no chart.")
+    for key in sorted({"size", "decimals"} & set(given)) if not charts else ():
+        warn(f"--{key} has no effect: this report has no chart.")

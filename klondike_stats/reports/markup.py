@@ -12,7 +12,7 @@ from markupsafe import Markup, escape
 
 from klondike_stats.charts.colors import TEXT, legible, scheme_of
 from klondike_stats.charts.fonts import css_name, data_address, font_faces
-from klondike_stats.charts.frame import Picture
+from klondike_stats.charts.picture import Picture
 from klondike_stats.charts.style import SIZES, Style
 from klondike_stats.reports.blocks import Command, Entry, Fold, Heading, Listing, Paragraph, Table
 from klondike_stats.reports.report import PREVIEW, Layout

@@ -7,8 +7,11 @@ from dataclasses import dataclass, field, replace
 
 from matplotlib.figure import Figure
 
-from klondike_stats.charts.canvas import NoRowsLeftError
-from klondike_stats.charts.frame import METADATA, Picture, TooSmallError, file_of
+from klondike_stats.charts.edits import Edits
+from klondike_stats.charts.files import METADATA, file_of
+from klondike_stats.charts.frame import TooSmallError
+from klondike_stats.charts.picture import Picture
+from klondike_stats.charts.plot import NoRowsLeftError
 from klondike_stats.charts.style import Style
 from klondike_stats.errors import InputError
 from klondike_stats.reports.blocks import (
@@ -36,19 +39,22 @@ from klondike_stats.reports.topics import (
     policies_in,
 )
 from klondike_stats.texts.labels import meanings, name_of, terms_in
-from klondike_stats.texts.language import Language, worded
+from klondike_stats.texts.language import Language
+from klondike_stats.texts.wording import worded
 
 _OPENINGS = ("answers", "in_brief")  # the sections that list answers and introduce the players
+_TEXTS = ("Title", "Subtitle", "Note", "Source", "Command", "Alt text")  # in every language
 
 
 @dataclass
 class Page:
     items: list[Item] = field(default_factory=list)
     files: dict[str, bytes] = field(default_factory=dict)  # of its charts
-    met: set[str] = field(default_factory=set)  # the names to highlight or hide that rows have
+    met: set[str] = field(default_factory=set)  # the names that its charts' rows answer to
+    charts: set[str] = field(default_factory=set)  # the names of all, and of their kinds
     lead: Picture | None = None  # in `PREVIEW`
 
-    def add_chart(self, drawing: Drawing, style: Style) -> None:
+    def add_chart(self, drawing: Drawing, style: Style, command: str) -> None:
         def file(figure: Figure, kind: str, look: Style = style) -> bytes:
             return file_of(figure, kind, look, outlines=isinstance(drawing.subject, Cards))
 
@@ -61,40 +67,44 @@ class Page:
         except NoRowsLeftError as error:
             self.met.update(error.met)
             return
-        picture.warn_of_faults()
-        self.met |= picture.met
-        files = {kind: file(figure, kind) for kind in METADATA} | companions(picture, drawing.say)
+        picture.warn_if_small()
+        self.met.update(picture.met)
+        drawing.spec.edits_in(style).warn_of_unmet(picture.met, f"the chart {drawing.name}")
+        files = {kind: file(figure, kind) for kind in METADATA} | companions(picture, command)
         self.files |= {f"{drawing.name}.{kind}": data for kind, data in files.items()}
         phone, card = (replace(style, size=size) for size in ("phone", "card"))
         self.items.append(
             Drawn(drawing.name, picture, files["svg"], file(drawing.draw(phone)[0], "svg", phone))
         )
-        if not self.lead and picture.data and "png" in files:
+        if not self.lead and picture.data and drawing.spec.mark not in ("verdicts", "histogram"):
+            # The chart's own words speak of all its rows, and the card has one.
+            edits = drawing.spec.edits_in(style)
+            own = Edits(highlight=edits.highlight, hide=edits.hide, names=edits.names)
+            spec = replace(drawing.spec, own=own, asked=Edits(), is_preview=True)
             with suppress(TooSmallError):
-                figure, self.lead = drawing.draw(card)
+                figure, self.lead = replace(drawing, spec=spec).draw(replace(card, chart={}))
                 self.files[PREVIEW] = file(figure, "png", card)
 
 
-def companions(picture: Picture, say: Language) -> dict[str, bytes]:
+def companions(picture: Picture, command: str) -> dict[str, bytes]:
     """Return the files that go beside a chart, by their endings: its texts and its data."""
-    files = {"txt": say("page.texts", caption=picture.caption, alt=picture.alt).encode()}
+    texts = zip(_TEXTS, (*picture.words, command, picture.alt), strict=True)
+    paragraphs = (f"{head}: {text.removeprefix(f'{head}: ')}".strip() for head, text in texts)
+    files = {"txt": ("\n\n".join(paragraphs) + "\n").encode()}
     return files | {"csv": to_csv(picture.data)} if picture.data else files
 
 
 def compose(report: Report, say: Language) -> Page:
-    page, style = Page(), style_for(report)
+    page, style = Page(), report.layout.look()
     for block in outline(report, say):
         if not isinstance(block, Drawing):
             page.items.append(block)
-        elif block.spec.name in report.layout.charts:
-            page.add_chart(block, style)
+            continue
+        page.charts |= (names := {block.name, block.spec.name})
+        if names & {*report.layout.charts}:
+            page.add_chart(block, style, command_of(report, say))
     page.items = [*with_terms(page.items, say)]
     return page
-
-
-def style_for(report: Report) -> Style:
-    """Return a style in which each player has one colour throughout."""
-    return report.layout.look().among(policies_in(report))
 
 
 def outline(report: Report, say: Language) -> Iterator[Block]:
@@ -147,7 +157,7 @@ def _text_of(item: Item) -> str:
         case Command():
             return ""
         case Drawn(_, picture):
-            return f"{picture.caption} {picture.alt}"
+            return " ".join([*picture.words, picture.alt])
         case Table(header, rows):
             return " ".join(cell for row in (header, *rows) for cell in row)
         case Listing(entries):
@@ -161,7 +171,7 @@ def _writers(report: Report, say: Language, *sections: str) -> list[TopicWriter]
         TopicWriter(
             report,
             topic,
-            say.knowing({"case": worded(topic.case_title, say) or say("axis.case")}, {}),
+            say.saying({"axis.case": worded(topic.case_title, say) or say("axis.case")}),
         )
         for topic in report.topics
         if topic.section in sections

@@ -9,14 +9,15 @@ import msgspec
 import polars as pl
 from msgspec import Meta
 
+from klondike_stats.charts.edits import Decimals, Edits, Names, Titles
 from klondike_stats.charts.spec import NAMED
-from klondike_stats.charts.style import Colors, Names, Style, style_of
+from klondike_stats.charts.style import Colors, Style, style_of
 from klondike_stats.errors import InputError, check_known
 from klondike_stats.legacy import upgraded_report
 from klondike_stats.limits import confidence_level, real_number, typed
 from klondike_stats.questions.answer import Answer
 from klondike_stats.questions.claims import Claim
-from klondike_stats.questions.question import Case, Prose, Question, Title
+from klondike_stats.questions.question import Case, Prose, Question, Title, in_language
 from klondike_stats.reports.csvfiles import from_csv, to_csv, types_of
 from klondike_stats.runs.spec import Player
 
@@ -28,8 +29,8 @@ USUAL_SECTIONS = (
 CHARTS = (*NAMED, "cards", "question")  # `cards` stands for all the pictures of positions
 LEVELS = ("confidence", "bankroll", "risk")  # the keys that change a report's figures
 _LOOKS = ("size", "theme", "colors", "highlight", "hide")  # those that a `Style` has too
+_WORDS = ("titles", "subtitles", "notes")  # those that reword a chart
 _ADDRESS = r"^(https?://[^\s/?#]+[^\s?#]*)?\Z"
-_Titles = Annotated[Mapping[str, Title], 'Give up to 300 characters each: {win_rates = "Wins"}.']
 _Texts = Annotated[Mapping[str, Prose], 'Give up to 2,000 characters each: {mine = "My way."}.']
 _Url = Annotated[
     str,
@@ -41,15 +42,17 @@ _Url = Annotated[
 
 @dataclass(frozen=True)
 class Layout:
-    """`charts` limits the charts, and `titles` and `subtitles` reword them, all by chart name."""
+    """`charts` limits the charts, and `titles`, `subtitles` and `notes` reword them, by name."""
 
     title: Title = ""
     text: Prose = ""  # under the title
     sections: Annotated[Sequence[str], 'Give a list, as in ["vegas"].'] = USUAL_SECTIONS
     charts: Annotated[Sequence[str], 'Give a list, as in ["win_rates"].'] = CHARTS
-    titles: _Titles = field(default_factory=dict)
+    titles: Titles = field(default_factory=dict)
     subtitles: _Texts = field(default_factory=dict)
-    names: _Titles = field(default_factory=dict)  # of players, cases and columns
+    notes: _Texts = field(default_factory=dict)
+    decimals: Decimals = None
+    names: Titles = field(default_factory=dict)  # of players, columns and their values
     descriptions: _Texts = field(default_factory=dict)  # of players
     size: str = "article"
     theme: str = "light"
@@ -69,15 +72,22 @@ class Layout:
         vars(self).update(typed(Layout, vars(self)))
         vars(self).update(sections=tuple(self.sections), charts=tuple(self.charts))
         check_known("section", self.sections, SECTIONS, "`sections`")
-        check_known("chart", self.charts, CHARTS, "`charts`")
-        reworded = (name.partition("-")[0] for name in (*self.titles, *self.subtitles))
-        check_known("chart", reworded, CHARTS, "`titles` or `subtitles`")
+        for key in ("charts", *_WORDS):  # a file's name starts with that of its kind of chart
+            kinds = (name.partition("-")[0] for name in getattr(self, key))
+            check_known("chart", kinds, CHARTS, f"`{key}`")
         Style(**self._only(_LOOKS))
 
-    def changed(self, changes: Mapping[str, Any]) -> "Layout":
-        """Return the layout with a user's arguments, and with its style file read and checked."""
+    def changed(self, changes: Mapping[str, Any], lang: str = "en") -> "Layout":
+        """Return the layout with a user's arguments, and with its style file read and checked.
+
+        The words for charts are kept with the language that they were given for.
+        """
         check_known("argument", changes, Layout.__annotations__)
-        new = replace(self, **{key: value for key, value in changes.items() if value is not None})
+        given = {key: value for key, value in changes.items() if value is not None}
+        new = replace(self, **given)
+        for key in given.keys() & {*_WORDS, "names"}:
+            texts = {name: in_language(text, lang) for name, text in getattr(new, key).items()}
+            new = replace(new, **dict[str, Any]({key: texts}))
         if new.style is not None:
             new = replace(new, style=style_of(new.style))
             new = replace(new, theme=new.look().theme)  # which its background may overrule
@@ -95,13 +105,20 @@ class Layout:
         """Return the house's style, with what this layout changes of it."""
         return style_of(self.style, **self._only(_LOOKS))
 
+    def edits_of(self, kind: str, file: str) -> Edits:
+        """Return what it changes of one chart."""
+        title, subtitle, note = (
+            each.get(file, each.get(kind)) for each in self._only(_WORDS).values()
+        )
+        return Edits(title, subtitle, note, decimals=self.decimals)
+
     def _only(self, keys: Iterable[str]) -> dict[str, Any]:
         return {key: getattr(self, key) for key in keys}
 
 
 FORMAT = 3
 ABOUT = "tables/about.json"
-PREVIEW = "preview.png"  # the lead chart as a card, for where the page is linked
+PREVIEW = "preview.png"  # the lead figure as a card, for where the page is linked
 FileName = Annotated[
     str,
     Meta(pattern=r"^[a-z0-9]+([-_][a-z0-9]+)*\Z", max_length=40),
@@ -130,7 +147,8 @@ class Topic:
     intro: Prose = ""  # under that heading
     title: Title = ""
     text: Prose = ""
-    note: Prose = ""
+    method: Prose = ""  # under its figures
+    edits: Edits = field(default_factory=Edits)  # of its chart
     claims: Sequence[Claim] = ()
     fold: Title = ""
     chart: str = "question"
@@ -170,6 +188,7 @@ class Report:
     command: str  # that makes it, less the language and the style
     minutes: int  # that the command's games take on one core
     runs: dict[str, int]  # the deals of each run
+    lang: str = ""  # that of its texts that name none; by default that of the page
 
     def answer(self, topic: Topic) -> Answer:
         question, confidence = topic.question, self.layout.confidence

@@ -1,7 +1,7 @@
 """One topic of a report as blocks: its words, its charts and its figures."""
 
 import re
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import cached_property, partial
@@ -12,19 +12,19 @@ import polars as pl
 from matplotlib.figure import Figure
 
 from klondike_stats.charts.cards import Arrow, cards_figure
-from klondike_stats.charts.frame import Picture, lay_out
+from klondike_stats.charts.picture import Picture, lay_out, plot_of
 from klondike_stats.charts.spec import NAMED, ChartSpec
 from klondike_stats.charts.style import Style
+from klondike_stats.charts.words import Words, edited
 from klondike_stats.errors import InputError
 from klondike_stats.formats.any_format import position_in
 from klondike_stats.game.ranges import SETTINGS
 from klondike_stats.game.rules import GOALS
 from klondike_stats.questions.answer import Answer
-from klondike_stats.questions.claims import ENOUGH_DEALS, PLACEHOLDER, Claim, quoted_by
+from klondike_stats.questions.claims import Claim
 from klondike_stats.questions.differences import OF_PAIRS
 from klondike_stats.questions.facts import FACTS
-from klondike_stats.questions.measures import KINDS
-from klondike_stats.questions.question import Wording, in_english
+from klondike_stats.questions.question import Wording, in_english, in_language
 from klondike_stats.reports.blocks import (
     Entry,
     Fold,
@@ -37,7 +37,7 @@ from klondike_stats.reports.blocks import (
 )
 from klondike_stats.reports.report import Cards, Report, Topic
 from klondike_stats.runs.spec import Player
-from klondike_stats.stats.intervals import Estimate, Row
+from klondike_stats.stats.intervals import Row
 from klondike_stats.texts.labels import (
     column_in_words,
     condition_in_words,
@@ -47,10 +47,10 @@ from klondike_stats.texts.labels import (
     side_of,
     value_in_words,
 )
-from klondike_stats.texts.language import Language, worded
+from klondike_stats.texts.language import Language
 from klondike_stats.texts.sentences import conclusion
+from klondike_stats.texts.wording import spoken, worded
 
-_BARE_FIGURE_DEALS = 100_000  # on fewer, a figure in a sentence has its interval
 _PAIRS_IN_VIEW = 6
 # The sources that a topic can credit. The catalogues have their words under `[source]`.
 LINKS = {
@@ -65,20 +65,26 @@ LINKS = {
 class Drawing:
     """A chart or a picture of cards, not drawn yet."""
 
-    name: str  # of its files
     spec: ChartSpec
     subject: Answer | Cards
     say: Language
 
+    @property
+    def name(self) -> str:
+        """That of its files."""
+        return self.spec.file
+
     def draw(self, style: Style) -> tuple[Figure, Picture]:
-        spec, subject, say = self.spec, self.subject, self.say
+        subject, say = self.subject, self.say
         if isinstance(subject, Answer):
-            return lay_out(spec, subject, say, style)
-        position, title = position_in(subject.position), spec.title or worded(subject.title, say)
+            return lay_out(plot_of(self.spec, subject, say, style))
+        position, edits = position_in(subject.position), self.spec.edits_in(style)
+        usual = worded(subject.title, say), say("chart.position", rules=say.rules(position.rules))
+        title, subtitle, note = (edited(edits, part, say) for part in Words._fields[:3])
+        words = Words(title or usual[0], usual[1] if subtitle is None else subtitle, note or "")
         arrow = Arrow(position.move(subject.move)) if subject.move else None
-        figure = cards_figure(position, arrow, style, say, title, spec.subtitle or "")
-        caption = f"{say.rules(position.rules)}."
-        return figure, Picture(title, caption, say("page.alt_cards", title=title))
+        figure = cards_figure(position, arrow, style, say, words)
+        return figure, Picture(words, say("page.alt_cards", title=words.title))
 
 
 class Drawn(NamedTuple):
@@ -122,16 +128,12 @@ class TopicWriter:
         if topic.sources:
             yield Listing([_source(name, say) for name in topic.sources])
 
-    def sentences(self, key: str = "answer") -> Iterator[tuple[str, str]]:
+    def sentences(self) -> Iterator[tuple[str, str]]:
         """Yield the title and the sentence of each claim that is true, with its figures."""
         for claim, verdict in self._claims():
-            if verdict == "true" and (text := worded(getattr(claim, key), self.say)):
-                fewest = _BARE_FIGURE_DEALS if key == "answer" else ENOUGH_DEALS
+            if verdict == "true" and claim.answer:
                 with suppress(InputError):  # as in an older report, or a user's translation
-                    yield (
-                        worded(claim.title, self.say),
-                        PLACEHOLDER.sub(partial(self._quote, fewest), text),
-                    )
+                    yield worded(claim.title, self.say), worded(claim.answer, self.say, self.answer)
 
     def verdict(self) -> str:
         """Return what its claims come to, or its answer if there is nothing to test."""
@@ -148,22 +150,6 @@ class TopicWriter:
     def _claims(self) -> Iterator[tuple[Claim, str]]:
         verdicts = self.report.verdicts.get(self.topic.table, repeat("unmeasured"))
         return zip(self.topic.claims, verdicts, strict=False)
-
-    def _quote(self, fewest: int, placeholder: re.Match[str]) -> str:
-        row, name = quoted_by(placeholder[1], self.answer)
-        if name == "policy":
-            player, before = name_of(row[name], self.say), placeholder.string[: placeholder.start()]
-            return player if before and not before.endswith(". ") else player.first
-        if f"{name}_ci" not in row:
-            kind = KINDS.get(name, "count")
-            return (
-                label_of(row, name, self.say)
-                if kind == "count"
-                else self.say.estimate(row.get(name), kind)
-            )
-        low, high = Estimate.of(row, name).bounds
-        is_rough = (row.get("deals") or fewest) < fewest or low < 0 < high
-        return self.say.figure(row, name, KINDS[name], is_rough)
 
     def _paragraph(self, wording: Wording) -> list[Paragraph]:
         return [Paragraph(text)] if (text := worded(wording, self.say)) else []
@@ -213,7 +199,7 @@ class TopicWriter:
         figures: list[Block] = [self._figures(answer)]
         if answer.table.get_column("undecided", default=pl.Series([0])).sum():
             figures.append(Paragraph(say("questions.undecided")))
-        figures += self._paragraph(topic.note)
+        figures += self._paragraph(topic.method)
         if topic.mark == "table":
             yield from figures
             return
@@ -231,7 +217,13 @@ class TopicWriter:
         """Yield the topic's chart. Differences get one for each goal, since they share no axis."""
         topic = self.topic
         spec = NAMED.get(topic.chart) or ChartSpec(mark=topic.mark, log=topic.log)
-        spec = replace(spec, finding=next((text for _, text in self.sentences("chart_title")), ""))
+        lang = self.report.lang
+        findings = [
+            replace(claim, chart_title=in_language(claim.chart_title, lang))
+            for claim, verdict in self._claims()
+            if verdict == "true" and claim.chart_title
+        ]
+        spec = replace(spec, findings=findings, own=topic.edits.in_language(lang))
         variant = f"{topic.variant or ''} {variant}"
         if spec.measure != "difference" or spec.mark == "verdicts":
             yield self._drawing(spec, answer, variant)
@@ -242,16 +234,9 @@ class TopicWriter:
             )
 
     def _drawing(self, spec: ChartSpec, subject: Answer | Cards, variant: str) -> Drawing:
-        layout, say = self.report.layout, self.say
-        name = "-".join([spec.name, *re.findall(r"[a-z0-9._]+", variant)])
-        title, subtitle = (
-            None if wording is None else worded(wording, say)
-            for wording in (
-                each.get(name, each.get(spec.name)) for each in (layout.titles, layout.subtitles)
-            )
-        )
-        spec = replace(spec, title=title, subtitle=subtitle, command=command_of(self.report, say))
-        return Drawing(name, spec, subject, say)
+        file = "-".join([spec.name, *re.findall(r"[a-z0-9._]+", variant)])
+        asked = self.report.layout.edits_of(spec.name, file).in_language(self.report.lang)
+        return Drawing(replace(spec, file=file, asked=asked), subject, self.say)
 
     def _figures(self, answer: Answer) -> Table:
         table, topic = answer.table, self.topic
@@ -282,14 +267,14 @@ def folded(summary: str, blocks: Sequence[Block]) -> Sequence[Block]:
 
 def language_for(report: Report, say: Language) -> Language:
     """Return the language with the report's players, and its names for them and for its cases."""
+    say = say.knowing(spoken(report.layout.names, say), report.players)
     cases = (case.name for topic in report.topics for case in topic.question.cases if case.name)
-    names = {in_english(name): worded(name, say) for name in cases}
-    return say.knowing(names | _spoken(report.layout.names, say), report.players)
+    return say.saying({f"value.case_{in_english(name)}": worded(name, say) for name in cases})
 
 
 def descriptions_of_players(report: Report, say: Language) -> list[Entry]:
     """Return a sentence on each player that has one, in the order of the tables."""
-    own, entries = _spoken(report.layout.descriptions, say), {}
+    own, entries = spoken(report.layout.descriptions, say), {}
     for label in policies_in(report):
         plain = replace(report.players.get(label) or Player.from_argument(label), mark="").label
         if text := own.get(label) or say.message(f"player.{plain}.plays"):
@@ -304,15 +289,6 @@ def policies_in(report: Report) -> list[str]:
         table.get_column(name, default=[]) for table in tables for name in ("policy", "policy_b")
     )
     return list(dict.fromkeys(label for column in columns for label in column if label))
-
-
-def _spoken(wordings: Mapping[str, Wording], say: Language) -> dict[str, str]:
-    """Return the texts that have this language. The others' names stay as they are."""
-    return {
-        key: worded(wording, say)
-        for key, wording in wordings.items()
-        if isinstance(wording, str) or say.code in wording
-    }
 
 
 def command_of(report: Report, say: Language) -> str:

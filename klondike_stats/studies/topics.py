@@ -13,6 +13,7 @@ from typing import Any
 
 import polars as pl
 
+from klondike_stats.charts.edits import Edits
 from klondike_stats.charts.spec import MARKS, NAMED, ChartSpec, arranged
 from klondike_stats.errors import InputError, check_known, located, shorten
 from klondike_stats.game.ranges import SETTINGS, values_of, varying_settings
@@ -46,13 +47,13 @@ _OF_CASES = ["where", "winnable_only", "by", "cases", *PICK_KEYS]
 _OF_CLAIM = ["title", "answer", "chart_title", "holds"]
 _OF_QUESTION = ["table", "best", "ranked", "cited"]
 _OF_TOPIC = [
-    *("name", "title", "text", "note", "mark", "log", "chart", "variant", "each", "fold"),
+    *("name", "title", "text", "method", "mark", "log", "chart", "variant", "each", "fold"),
     *("case_title", "columns", "sources", "cards"),
 ]
+_OF_CHART = ["subtitle", "note", "highlight", "hide", "names", "decimals"]
 QUESTION_KEYS = [
-    *dict.fromkeys(
-        [*_OF_TOPIC, *_OF_CLAIM, *_OF_CASES, *_OF_QUESTION, "measure", "ceiling", "claim"]
-    )
+    *dict.fromkeys([*_OF_TOPIC, *_OF_CLAIM, *_OF_CHART, *_OF_CASES, *_OF_QUESTION]),
+    *("measure", "ceiling", "claim"),
 ]
 _BESIDE_FIGURES = ("deals", "all_deals", "undecided", "verdict")
 _OF_THE_SOLVER = ("share", "ceiling", "winnable", "unwinnable", "cut_off")
@@ -89,7 +90,8 @@ def topic_of(given: Keys, cases: list[Case], samples: Samples, **fixed: Any) -> 
         ceiling=given["deals"] if switch("`ceiling`", given.get("ceiling", False)) else 0,
         **part(Question, _OF_QUESTION),
     )
-    topic = Topic(**part(Topic, _OF_TOPIC) | fixed, question=question, claims=claims)
+    edits = Edits(**part(Edits, _OF_CHART))
+    topic = Topic(**part(Topic, _OF_TOPIC) | fixed, question=question, claims=claims, edits=edits)
     # A named chart of a section has a file name of its own. All others end in the question's.
     if topic.section == "questions" or topic.chart == "question":
         return replace(topic, variant=topic.variant or topic.name)

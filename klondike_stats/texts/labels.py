@@ -10,6 +10,7 @@ import polars as pl
 from klondike_stats.errors import InputError, harmless
 from klondike_stats.game.ranges import SETTINGS
 from klondike_stats.game.rules import read_number
+from klondike_stats.questions.claims import as_typed
 from klondike_stats.questions.facts import FACTS, RANKS, WINNABLE
 from klondike_stats.questions.measures import KINDS
 from klondike_stats.runs.spec import Player
@@ -22,26 +23,42 @@ class Name(str):
 
     first: str  # at the start of one
     label: str  # in a chart or a table
+    is_users = False
 
     @classmethod
-    def of(cls, text: str, first: str = "", label: str = "") -> Self:
+    def ours(cls, text: str, label: str = "") -> Self:
         name = cls(text)
-        name.first, name.label = first or text, label or text
+        name.first, name.label = capitalized(text), label or text
+        return name
+
+    @classmethod
+    def users(cls, text: str) -> Self:
+        """Return a name that stays as it was typed."""
+        name = cls(text)
+        name.first, name.label, name.is_users = text, text, True
         return name
 
 
 def name_of(label: str, say: Language) -> Name:
     """Return the name of the player that has this label in a table."""
     player = say.players.get(label) or Player.from_argument(label)
-    if label in say.names or not (player.is_ours and say.has(f"player.{player.name}.name")):
-        return Name.of(say.names.get(label, label))
+    if not (player.is_ours and say.has(f"player.{player.name}.name")):
+        return Name.users(say.own_name(*aliases_of("policy", label)) or label)
     notes = [_setting_in_words(*each, say) for each in player.settings.items()]
     note = ", ".join(filter(None, [*notes, player.mark.strip().replace("--", "")]))
     in_brackets, after_comma = (f" ({note})", f", {note}") if note else ("", "")
-    if player.name in say.names:
-        return Name.of(say.names[player.name] + in_brackets)
-    text = say(f"player.{player.name}.name") + in_brackets
-    return Name.of(text, capitalized(text), say(f"player.{player.name}.label") + after_comma)
+    family = say(f"player.{player.name}.label")
+    if own := say.own_name(*aliases_of("policy", label), family + after_comma):
+        return Name.users(own)
+    if own := say.own_name(*aliases_of("policy", player.name), family):
+        return Name.users(own + in_brackets)
+    return Name.ours(say(f"player.{player.name}.name") + in_brackets, family + after_comma)
+
+
+def aliases_of(column: str, value: object) -> list[str]:
+    """Return what a user may call a value, besides its label: `draw=3`, `draw3` or `3`."""
+    typed = as_typed(column, value)
+    return [f"{column}={typed}", *([column + typed, typed] if typed else [])]
 
 
 def side_of(pair: Row, side: str, say: Language, with_rules: bool = False) -> Name:
@@ -49,7 +66,7 @@ def side_of(pair: Row, side: str, say: Language, with_rules: bool = False) -> Na
     name = name_of(pair.get(f"policy_{side}") or pair[side], say)
     if not with_rules and pair["rules_a"] == pair["rules_b"]:
         return name
-    return Name.of(f"{name.label} ({say.rules(pair[f'rules_{side}'])})")
+    return Name.users(f"{name.label} ({say.rules(pair[f'rules_{side}'])})")
 
 
 def _setting_in_words(name: str, value: str, say: Language) -> str:
@@ -66,12 +83,10 @@ def capitalized(text: str) -> str:
 
 def column_in_words(column: str, say: Language) -> str:
     """Return a column's name in a title. A measure with no longer one takes its table heading."""
-    if column in say.names:
-        return say.names[column]
-    if column in FACTS:
-        return capitalized(_fact_in_words(column, say))
     heading = say.message(f"column.{column}") if column in KINDS else ""
-    return say.message(f"axis.{column}") or heading or _one_line(column)
+    words = say.message(f"axis.{column}") or heading or _one_line(column)
+    words = capitalized(_fact_in_words(column, say)) if column in FACTS else words
+    return say.own_name(column, words) or words
 
 
 def heading_of(column: str, say: Language) -> str:
@@ -87,10 +102,9 @@ def _fact_in_words(fact: str, say: Language) -> str:
 
 
 def condition_in_words(where: object, say: Language) -> str:
-    if where in say.names:
-        return say.names[str(where)]
     key = "any" if where is None else "winnable" if where == WINNABLE else "other"
-    return say(f"where.{key}", condition=_one_line(str(where)))
+    words = say(f"where.{key}", condition=_one_line(str(where)))
+    return say.own_name(*aliases_of("where", where), words) or words
 
 
 def shared_condition(table: pl.DataFrame, say: Language) -> str:
@@ -110,22 +124,25 @@ def kind_in_words(row: Row, say: Language) -> str:
 def value_in_words(column: str, value: object, say: Language) -> str:
     if column == "where":
         return condition_in_words(value, say)
+    if column == "policy" and isinstance(value, str):
+        return _one_line(name_of(value, say).label)
+    words = _usual_words(column, value, say)
+    return _one_line(say.own_name(*aliases_of(column, value), words) or words)
+
+
+def _usual_words(column: str, value: object, say: Language) -> str:
     if value is None:
         return "∞" if column == "passes" else "–"
-    if say.has(key := f"value.{column}_{str(value).lower()}") and value not in say.names:
-        return say(key)
+    if words := say.message(f"value.{column}_{as_typed(column, value)}"):
+        return words
     if isinstance(value, bool):
         return say("word.yes" if value else "word.no")
-    if isinstance(value, int | float):
-        kind = "rate" if column == "slips" else "number"
-        return str(value) if column == "seed" else say.estimate(value, kind)
-    text = str(value)
-    if column == "policy":
-        return _one_line(name_of(text, say).label)
-    if column == "rules" and text not in say.names:
+    if isinstance(value, int | float) and column != "seed":
+        return say.estimate(value, "rate" if column == "slips" else "number")
+    if column == "rules":
         with suppress(InputError):  # a column of the user's own
-            return say.rules(text)
-    return _one_line(say.names.get(text, text))
+            return say.rules(str(value))
+    return str(value)
 
 
 def label_of(row: Row, column: str, say: Language, axes: Container[str] = ()) -> str:
@@ -133,23 +150,21 @@ def label_of(row: Row, column: str, say: Language, axes: Container[str] = ()) ->
     if column in ("a", "b") and "rules_a" in row:
         return side_of(row, column, say).label
     if column == "rules" and "run" in row and (apart := [n for n in SETTINGS if n in axes]):
-        return say.rules(row[column], apart=apart) or say("rules.usual")
+        words = say.rules(row[column], apart=apart) or say("rules.usual")
+        return say.own_name(words) or words
     return value_in_words(column, row.get(column), say)
 
 
-def title_in_words(measure: str, by: Sequence[str], say: Language) -> str:
-    """Return a title that says what is plotted."""
-    things = [_thing(column, say) for column in by if column != "case"]
-    if things[1:]:
-        things = [say("chart.and", first=", ".join(things[:-1]), last=things[-1])]
-    what = column_in_words(measure, say)
-    return say("chart.title", measure=what, by=things[0]) if things else what
+def listed_in_words(columns: Sequence[str], say: Language) -> str:
+    """Return the things that a chart goes by, to stand after "by"."""
+    *others, last = (_thing(column, say) for column in columns)
+    return say("chart.and", first=", ".join(others), last=last) if others else last
 
 
 def _thing(column: str, say: Language) -> str:
-    if say.has(f"by.{column}") and column not in say.names:
+    if say.has(f"by.{column}") and not say.own_name(column):
         return say(f"by.{column}")
-    if column in FACTS and column not in say.names:
+    if column in FACTS and not say.own_name(column):
         return say("by.fact", fact=_fact_in_words(column, say))
     return say("chart.by_other", name=column_in_words(column, say))
 

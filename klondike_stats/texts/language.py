@@ -4,11 +4,10 @@ A placeholder names a value and how to write it: `{wins:rate}`. `rate`, `points`
 `number` round an estimate for readers; with `_ci` they give all that its interval supports, and the
 interval. `count` writes a whole number, `#deal` adds the right plural form from `[plural.deal]`,
 and `~deal` does so with millions in words. A player's name takes `first` at a sentence's start.
-The sentences of a report's sections quote rows instead, as a study file's do.
+The sentences of a report's sections quote rows and name players instead, as a study file's do.
 `draw` names the game in which that many cards are drawn, as it stands within a sentence.
 """
 
-import math
 import re
 from collections.abc import Collection, Mapping
 from copy import copy
@@ -21,17 +20,23 @@ from typing import Any
 from babel import Locale, UnknownLocaleError
 from babel.numbers import format_decimal
 
-from klondike_stats.errors import InputError, check_known, is_one_line, unknown, warn
+from klondike_stats.errors import InputError, check_known, unknown, warn
 from klondike_stats.game.rules import CHOICES, Rules, flag
-from klondike_stats.questions.question import Wording, in_english
+from klondike_stats.questions.claims import is_player
 from klondike_stats.runs.spec import Player
 from klondike_stats.stats.intervals import Estimate, Row
 from klondike_stats.textfiles import portable, read_toml
+from klondike_stats.texts.rounding import (
+    IN_DOLLARS,
+    SCALES,
+    exact_decimals,
+    readers_decimals,
+    supported_decimals,
+)
 
 _FOLDER = Path(__file__).parent
-SCALES = {"rate": 100, "points": 100, "money": 1, "price": 1, "number": 1, "whole": 1}
 _MILLION = 1_000_000
-_IN_DOLLARS = ("money", "price")
+_NEXT_TO_NONE = 1e-4  # a rate that a table gives as "under 0.01%"
 
 
 class Language(Formatter):
@@ -58,8 +63,24 @@ class Language(Formatter):
     def knowing(self, names: Mapping[str, str], players: Mapping[str, Player]) -> "Language":
         """Return the same language, with these players and with a user's own names for things."""
         other = copy(self)
-        other.names, other.players = {**self.names, **names}, {**self.players, **players}
+        other.names = {**self.names, **{plain(old): new for old, new in names.items()}}
+        other.players = {**self.players, **players}
         return other
+
+    def without_names(self) -> "Language":
+        other = copy(self)
+        other.names = {}
+        return other
+
+    def saying(self, messages: Mapping[str, str]) -> "Language":
+        """Return the same language, with these messages in place of the catalogue's."""
+        other = copy(self)
+        other._messages = {**self._messages, **messages}
+        return other
+
+    def own_name(self, *aliases: str) -> str:
+        """Return a user's name for the thing that has these aliases, or nothing."""
+        return next(filter(None, (self.names.get(plain(each)) for each in aliases)), "")
 
     def message(self, key: str) -> str:
         """Return a message as it stands, or nothing if there is none."""
@@ -92,14 +113,14 @@ class Language(Formatter):
             )
             return f"{words} {self._plural(format_spec[1:], value)}"
         if format_spec.startswith(("#", "~")):
-            return f"{self.digits(value)}\xa0{self._plural(format_spec[1:], value)}"
+            return f"{self.estimate(value, 'number')}\xa0{self._plural(format_spec[1:], value)}"
         if format_spec:
             return self.estimate(
                 value, format_spec.removesuffix("_ci"), format_spec.endswith("_ci")
             )
         return str(value)
 
-    def _plural(self, noun: str, count: int) -> str:
+    def _plural(self, noun: str, count: float) -> str:
         """Return a noun's form for a count. One that the catalogue lacks stays English."""
         for form in (self._locale.plural_form(count), "other"):
             if word := self._messages.get(f"plural.{noun}.{form}"):
@@ -116,12 +137,12 @@ class Language(Formatter):
         """Return a number in words. Net dollars and percentage points show their sign."""
         scaled = round(value * SCALES[kind], decimals)
         sign = "−" if scaled < 0 else "+" if scaled > 0 and kind in ("money", "points") else ""
-        digits = self.digits(abs(scaled), decimals)
+        digits = self.digits(abs(scaled), 2 if decimals == 1 and kind in IN_DOLLARS else decimals)
         return sign + (self(f"unit.{kind}", number=digits) if unit else digits)
 
     def estimate(self, value: Estimate | float | None, kind: str, interval: bool = True) -> str:
         if not isinstance(value, Estimate):
-            return "–" if value is None else self.amount(value, kind, _exact_decimals(value, kind))
+            return "–" if value is None else self.amount(value, kind, exact_decimals(value, kind))
         return self.bracket(value, None, kind, interval)
 
     def bracket(
@@ -130,26 +151,39 @@ class Language(Formatter):
         """Return an estimate in words, as a range if undecided deals stretch it to `upper`."""
         if value.value is None:
             return "–"
+        if not interval:
+            return self.rounded(value, upper, kind, readers_decimals([value], kind))
+        if value.low is None or value.high is None:
+            return self.rounded(value, upper, kind, min(2, exact_decimals(value.value, kind)))
+        if kind == "rate" and 0 <= value.low <= value.high < _NEXT_TO_NONE:
+            return self("unit.under", value=self.estimate(_NEXT_TO_NONE, kind))
+        if kind == "rate" and 1 - _NEXT_TO_NONE < value.low <= value.high <= 1:
+            return self("unit.over", value=self.estimate(1 - _NEXT_TO_NONE, kind))
         stretch = 0.0 if upper is None else upper - value.value
-        decimals = _supported_decimals((value.margin - stretch / 2) * SCALES[kind], kind)
-        if value.low is None:
-            decimals = min(_exact_decimals(value.value, kind), _readers_decimals(value.value, kind))
-        elif not interval:
-            decimals = min(decimals, _readers_decimals(value.value, kind))
-        text, top = (
-            self.amount(end, kind, decimals) for end in (value.value, value.value + stretch)
-        )
-        if (
-            not interval
-            and kind == "rate"
-            and round(100 * value.value, decimals) == 100 > 100 * value.value
-        ):
-            return self("unit.over", value=self.amount(1 - 10.0 ** -(decimals + 2), kind, decimals))
-        text = text if top == text else self("unit.range", low=text, high=top)
-        if not interval or value.low is None or value.high is None:
-            return text
-        low, high = (self.amount(end, kind, decimals, kind in _IN_DOLLARS) for end in value.bounds)
+        decimals = supported_decimals(margin := value.margin - stretch / 2, kind)
+        low, high = (self.amount(end, kind, decimals, kind in IN_DOLLARS) for end in value.bounds)
+        if decimals and 0 < stretch < margin:  # as a person would say it, the ends may be alike
+            decimals -= stretch * SCALES[kind] < 5 * 10**-decimals
+        text = self._range(value.value, upper, kind, decimals)
         return self("unit.interval", value=text, low=low, high=high)
+
+    def rounded(self, value: Estimate, upper: float | None, kind: str, decimals: int) -> str:
+        """Return an estimate with no interval. A rate is never rounded to none or to all."""
+        step = 10.0**-decimals / SCALES[kind]
+        if kind == "rate" and 0 < (upper or value.value) < step / 2:
+            return self("unit.under", value=self.amount(step, kind, decimals))
+        is_counted_whole = value.value == 1 and value.bounds[0] < 1 - _NEXT_TO_NONE
+        if kind == "rate" and 1 - step / 2 <= value.value <= 1 and not is_counted_whole:
+            return self("unit.over", value=self.amount(1 - step, kind, decimals))
+        return self._range(value.value, upper, kind, decimals)
+
+    def _range(self, low: float, high: float | None, kind: str, decimals: int) -> str:
+        """Return a range, or its middle if it is too narrow to show in these decimals."""
+        high = low if high is None else high
+        if (high - low) * SCALES[kind] < 10**-decimals / 2:
+            low = high = (low + high) / 2
+        first, last = (self.amount(end, kind, decimals) for end in (low, high))
+        return first if first == last else self("unit.range", low=first, high=last)
 
     def figure(self, row: Row, name: str, kind: str, interval: bool = True) -> str:
         """Return a row's estimate, with its range if deals are undecided."""
@@ -195,14 +229,9 @@ class Language(Formatter):
         return ", ".join(filter(None, [*parts, rest]))
 
 
-def worded(wording: Wording, say: Language) -> str:
-    """Return a text in this language, or else in its first, as one line of plain characters.
-
-    A section's text has the `key` of a message in place of its translations.
-    """
-    if not isinstance(wording, str):
-        wording = say.message(wording.get("key", "")) or wording.get(say.code, in_english(wording))
-    return "".join(letter if is_one_line(f"{letter}.") else " " for letter in wording)
+def plain(name: str) -> str:
+    """Return a name in the form in which names are compared."""
+    return " ".join(name.casefold().split())
 
 
 def language(lang: "str | Language") -> Language:
@@ -217,30 +246,6 @@ def _shipped(code: str) -> Language:
     codes = sorted(path.stem for path in _FOLDER.glob("*.toml"))
     check_known("language", [code], codes)
     return Language(_FOLDER / f"{code}.toml")
-
-
-def _supported_decimals(margin: float, kind: str) -> int:
-    """Return the decimals that show a margin with one digit, or two if the first is 1 or 2."""
-    decimals = min(4, max(0, -math.floor(math.log10(margin / 3)))) if 0 < margin < math.inf else 0
-    return 2 if kind in _IN_DOLLARS and decimals else 0 if kind == "whole" else decimals
-
-
-def _readers_decimals(value: float, kind: str) -> int:
-    """Return the decimals for prose: at most one, but for cents and for very small figures."""
-    size = abs(value * SCALES[kind])
-    if kind in _IN_DOLLARS:
-        return 2 if size < 100 else 0
-    if kind == "whole" or (kind == "number" and size >= 10):
-        return 0
-    if kind == "number" and 0 < size < 1:
-        return 1 - math.floor(math.log10(size))
-    return 2 if 0.005 <= size < 0.095 else 1
-
-
-def _exact_decimals(value: float, kind: str) -> int:
-    scaled = value * SCALES[kind]
-    decimals = next((d for d in range(8) if abs(scaled - round(scaled, d)) < 1e-9), 4)
-    return 2 if kind in _IN_DOLLARS and decimals else decimals
 
 
 def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:
@@ -275,4 +280,6 @@ def _checked(english: dict[str, Any], messages: dict[str, Any], path: Path) -> d
 
 
 def _placeholders(message: str) -> set[str]:
-    return {name for _, name, _, _ in Formatter().parse(message) if name is not None}
+    """Return the placeholders that need values. Any message of a section may name a bot."""
+    names = (name for _, name, _, _ in Formatter().parse(message) if name is not None)
+    return {name for name in names if not is_player(name, ())}

@@ -28,7 +28,9 @@ class Bars(Plot):
             # Towards a ceiling, the bars make a ladder.
             rising = any(row.get("policy") == "solver" or "is_you" in row for row in self.all_rows)
             for rows in groups.values():
-                rows.sort(key=self.value, reverse=not rising)
+                rows.sort(
+                    key=lambda row: (self.is_ceiling(row), self.value(row)), reverse=not rising
+                )
         name = "" if last == "draw" else self.name(last)
         return {" · ".join(filter(None, (group, name))): rows for group, rows in groups.items()}
 
@@ -69,10 +71,11 @@ class Bars(Plot):
     def _bands(self, canvas: Canvas, rows: Rows, figures: float) -> list[list[str]]:
         """Return the headings of the panels, with those that stand side by side together."""
         headings, em = [*self.panels], canvas.em
-        sides = 2 if min(map(self.value, self.rows)) < 0 else 1
-        needed = max(canvas.widest(headings, "bold"), sides * figures + _LEAST_BAR * em)
+        needed = max(canvas.widest(headings, "bold"), figures + _LEAST_BAR * em)
         fit = int((rows.width + _GUTTER * em) / (needed + _GUTTER * em))
-        count = ceil(len(headings) / (max(1, fit) if self.is_grid and not rows.are_above else 1))
+        # Gains and losses are compared best along one line of zero.
+        may_part = self.is_grid and not rows.are_above and min(map(self.value, self.rows)) >= 0
+        count = ceil(len(headings) / (max(1, fit) if may_part else 1))
         across = ceil(len(headings) / count)
         return [headings[first : first + across] for first in range(0, len(headings), across)]
 

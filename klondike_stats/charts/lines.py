@@ -66,8 +66,7 @@ class Lines(Plot):
             yield self.say("chart.log")
 
     def along(self) -> str:
-        own = self.say.own_name(self.by[-1])
-        return own or self.words("along") or column_in_words(self.by[-1], self.say)
+        return column_in_words(self.by[-1], self.say)
 
     def reach(self) -> list[float]:
         """Return all the values that must be in view."""
@@ -86,6 +85,8 @@ class Lines(Plot):
         starts, ends = self._labels(colors, first)
         if self.level:
             ends.append((self.level[0], (last, self.level[1]), self.theme.loss))
+        if min(map(self.value, self.rows)) < 0 < max(map(self.value, self.rows)):
+            ends.append((self.say.estimate(0, self.kind), (last, 0), self.theme.muted))
         ends = [
             (canvas.wrapped(text, canvas.width * _END_LABELS, "bold"), at, color)
             for text, at, color in ends

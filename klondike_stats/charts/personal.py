@@ -11,6 +11,7 @@ from klondike_stats.charts.spec import ChartSpec
 from klondike_stats.questions.answer import Answer, table_of
 from klondike_stats.questions.claims import Claim
 from klondike_stats.stats.intervals import Estimate
+from klondike_stats.texts.labels import capitalized
 from klondike_stats.texts.language import Language
 from klondike_stats.texts.sentences import way_in_words
 
@@ -26,7 +27,7 @@ def record_chart(spec: ChartSpec, answer: Answer, say: Language) -> tuple[ChartS
         you = say("chart.your_record.you", wins=row["your_wins"], games=row["games"])
         yours = Estimate.of(row, "your_rate")
         row["record"] = f"{rules}. {you} = {say.estimate(yours, 'rate')}"
-        row["way"] = way if is_grid else f"{rules}: {way}"
+        row["way"] = capitalized(way) if is_grid else f"{rules}: {way}"
         figure = yours.named("win_rate") | {"win_rate_upper": yours.value}
         own[row["way"]] = row | figure | {"policy": you, "is_you": True}
     if is_grid:

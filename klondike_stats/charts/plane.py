@@ -50,6 +50,7 @@ class Plane:
         canvas.ax.set_ylim(self._bottom, self._bottom + self.height * self._y_scale)
         canvas.ax.hlines(0, first, last, canvas.theme.faint, linewidth=0.8, clip_on=False)
         self._taken: list[Path] = []
+        self.keep_clear([(first, 0), (last, 0)])
 
     def points(self, at: Point) -> Point:
         """Return where values lie, in points from the bottom left."""

@@ -5,9 +5,9 @@ from typing import Any
 
 from klondike_stats.charts.canvas import Canvas
 
-_LABELS = 0.42  # the most that they take of the width
-# In font sizes: from one row to the next, and between bands.
-_LEAST_PITCH, _MOST_PITCH, _APART = 1.7, 3.2, 1.4
+_LEAST_LABELS, _MOST_LABELS = 0.2, 0.42  # that they may take of the width
+# In font sizes: from one row to the next, between bands, and from a label to its row.
+_LEAST_PITCH, _MOST_PITCH, _APART, _GAP = 1.7, 3.2, 1.4, 1.5
 
 
 class Rows:
@@ -15,10 +15,14 @@ class Rows:
 
     def __init__(self, canvas: Canvas, labels: Sequence[str], needed: float) -> None:
         self._canvas = canvas
-        self._beside = {text: canvas.wrapped(text, canvas.width * _LABELS) for text in labels}
-        indent = canvas.widest(self._beside.values()) + 1.5 * canvas.em
-        self.are_above = any(text.count("\n") > 1 for text in self._beside.values()) or (
-            indent > canvas.width / 4 and indent + needed > canvas.width
+        em, width = canvas.em, canvas.width
+        room = min(max(width - needed - _GAP * em, width * _LEAST_LABELS), width * _MOST_LABELS)
+        self._beside = {text: canvas.wrapped(text, room) for text in labels}
+        indent = canvas.widest(self._beside.values()) + _GAP * em
+        # No label should take three lines, or break within a word.
+        self.are_above = any(
+            lines.count("\n") > 1 or lines.split() != text.split()
+            for text, lines in self._beside.items()
         )
         self.indent = 0.0 if self.are_above else indent
         self.width = canvas.width - self.indent  # that is left for the marks
@@ -37,12 +41,9 @@ class Rows:
         headings = [self._across(heading, "bold") for heading in bands]
         rows = [label for labels in bands.values() for label in labels]
         above = {label: self._across(label, "normal") if self.are_above else "" for label in rows}
-        texts = [*filter(None, (*headings, *map(above.get, rows)))]
-        fixed = (
-            sum(map(canvas.tall, texts))
-            + em * (_APART * (len(bands) - 1) + 0.2 * len(texts))
-            + reserved
-        )
+        texts = [*filter(None, (*headings, *(above[label] for label in rows)))]
+        fixed = sum(canvas.tall(text) + 0.2 * em for text in texts) + reserved
+        fixed += em * _APART * (len(bands) - 1) + (lead := 0.5 * em * self.are_above) * len(rows)
         beside = [] if self.are_above else [self._beside[label] for label in rows]
         least = max(_LEAST_PITCH * em, tall, *(canvas.tall(text) + em / 4 for text in beside))
         self.pitch = max(least, min(_MOST_PITCH * em, (canvas.height - fixed) / len(rows)))
@@ -51,7 +52,7 @@ class Rows:
             depth = self._write(heading, depth + _APART * em, fontweight="bold")
             self.tops.append(depth)
             for label in labels:
-                depth = self._write(above[label], depth) + self.pitch
+                depth = self._write(above[label], depth + lead) + self.pitch
                 self.middles[index, label] = depth - self.pitch / 2
         canvas.ticks("y", [*self.middles.values()][: len(beside)], beside, ha="left", va="center")
         canvas.ax.tick_params(axis="y", pad=self.indent)

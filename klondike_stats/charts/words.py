@@ -163,6 +163,8 @@ def _caveats(plot: Plot) -> Iterator[str]:
     passes = {rules.passes for rules in rule_sets}
     hides_passes = len(passes) > 1 and "passes" not in plot.by and "case" not in plot.by
     caveats = {
+        "chart.solver": all(row.get("policy") == "solver" for row in plot.rows)
+        or plot.shown.kind == "winnability",
         "chart.retry": any(rules.retries for rules in rule_sets),
         "chart.jokers": any(rules.jokers for rules in rule_sets),
         "chart.vegas.passes": hides_passes and any(r.preset.startswith("vegas") for r in rule_sets),

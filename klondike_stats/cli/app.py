@@ -13,7 +13,7 @@ import tomllib
 import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import fields
-from functools import wraps
+from functools import partial, wraps
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -21,12 +21,12 @@ import typer
 from typer.core import TyperCommand, TyperOption
 
 from klondike_stats.cli import advice, compare, deals, players, record, reports, simulate, solving
-from klondike_stats.cli.options import COMMAND
+from klondike_stats.cli.options import WORDS
 from klondike_stats.cli.rows import AS_CSV
 from klondike_stats.errors import InputError, KlondikeError, KlondikeWarning, harmless
 from klondike_stats.game.rules import flag
 from klondike_stats.ownfiles import check_not_read
-from klondike_stats.shell import quote, unescape
+from klondike_stats.shell import unescape
 from klondike_stats.version import __version__
 
 _HELP = tomllib.loads(Path(__file__).with_name("help.toml").read_text("utf-8"))
@@ -131,11 +131,11 @@ def _program(
 def run(arguments: Sequence[str]) -> int:
     """Run a command, and return its exit code."""
     words = [unescape(argument) for argument in arguments]
-    COMMAND.set(" ".join(["klondike-stats", *map(quote, words)]))
+    WORDS.set(words)
     try:
         with warnings.catch_warnings():
             warnings.simplefilter("default", KlondikeWarning)
-            warnings.showwarning = _show_warning
+            warnings.showwarning = partial(_show_warning, set())
             code = app(words, prog_name="klondike-stats", standalone_mode=False) or 0
     except KeyboardInterrupt:
         code = _INTERRUPTED
@@ -183,5 +183,8 @@ def _failed(message: str, code: int) -> int:
     return code
 
 
-def _show_warning(message: Warning | str, *where: Any, **more: Any) -> None:
-    print(f"Warning: {harmless(str(message))}", file=sys.stderr)
+def _show_warning(shown: set[str], message: Warning | str, *where: Any, **more: Any) -> None:
+    """Print a warning once. Python forgets that it gave one whenever a library sets a filter."""
+    if str(message) not in shown:
+        shown.add(str(message))
+        print(f"Warning: {harmless(str(message))}", file=sys.stderr)

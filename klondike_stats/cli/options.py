@@ -13,10 +13,11 @@ from klondike_stats.game.ranges import each_choice, rule_sets_of
 from klondike_stats.game.rules import Rules, flag
 from klondike_stats.limits import DEFAULT_OUT, FACT_BUDGET
 from klondike_stats.ownfiles import check_not_read
-from klondike_stats.textfiles import picture_format
+from klondike_stats.shell import quote
+from klondike_stats.textfiles import picture_format, portable
 
 Repeated = list[str] | None  # the values of an option that may be given several times
-COMMAND: ContextVar[str] = ContextVar("the command as it was typed")
+WORDS: ContextVar[list[str]] = ContextVar("the words of the command")
 
 
 @dataclass
@@ -126,7 +127,7 @@ class PictureOptions:
 
     def draw(self, subject: Any, **more: Any) -> None:
         if self.picture:
-            look: dict[str, Any] = vars(self) | more | {"command": COMMAND.get()}
+            look: dict[str, Any] = vars(self) | more | {"command": _published(WORDS.get())}
             path = ks.picture(
                 subject, look.pop("picture"), names=names_of(look.pop("name")), **look
             )
@@ -222,6 +223,15 @@ class ReportOptions:
         given["colors"] = pairs_of("--color", given.pop("color"), "classic=teal")
         given["names"] = names_of(given.pop("name"))
         return given
+
+
+def _published(typed: list[str]) -> str:
+    """Return a command for others to read, with no folder or cluster of this machine in it."""
+    words = [part for word in typed for part in word.split("=", word.startswith("--"))]
+    if "--scheduler" in words:
+        del words[(at := words.index("--scheduler")) : at + 2]
+    shown = (portable(word) if Path(word).is_absolute() else quote(word) for word in words)
+    return " ".join(["klondike-stats", *shown])
 
 
 def names_of(typed: Repeated) -> dict[str, str] | None:

@@ -45,7 +45,7 @@ def exact_decimals(value: float, kind: str) -> int:
 def rounded_up(margin: float, kind: str) -> float:
     """Return a margin of error with one digit, or two after a 1, in its written unit."""
     decimals = _place_of((scaled := margin * SCALES[kind]) / 2)
-    return float(math.ceil(scaled * 10**decimals) / 10**decimals)
+    return float(math.ceil(round(scaled * 10**decimals, 9)) / 10**decimals)
 
 
 def is_rough(estimate: Estimate, kind: str) -> bool:

@@ -203,8 +203,15 @@ def test_a_picture_comes_with_its_data_and_texts_and_spares_other_files(cli):
     assert cells == [(row["draw"], row["passes"], round(100 * row["win_rate"], 4)) for row in rows]
     texts = Path("grid.txt").read_text(encoding="utf-8")
     assert {row["all_deals"] for row in rows} == {50}
-    assert "by the number of cards drawn and passes allowed. Deals where aces_up == 0" in texts
-    assert f"Cards a draw 1, Passes allowed 2: {rows[1]['win_rate']:.0%}" in texts
+    title, subtitle, note, source, made_by, alt = texts.split("\n\n")
+    assert title == "Title: Klondike games won, by draw and passes"
+    assert subtitle.startswith("Subtitle: ") and subtitle.endswith("deals where aces_up == 0")
+    assert note.startswith(f"Note: Played by the simple bot. {rows[0]['deals']}\xa0deals")
+    assert source == "Source: klondike-stats"
+    Path("grid.csv").unlink()
+    assert cli(made_by.removeprefix("Command: klondike-stats ")).code == 0
+    assert pl.read_csv("grid.csv").equals(data)
+    assert f"Draw 1, Passes allowed: 2: {rows[1]['win_rate']:.0%}" in alt
     Path("mine.csv").write_text("mine")
     assert "mine.csv was not written by" in cli(command, "mine.svg").err
     assert Path("mine.csv").read_text(encoding="utf-8") == "mine"
@@ -213,11 +220,12 @@ def test_a_picture_comes_with_its_data_and_texts_and_spares_other_files(cli):
 @pytest.mark.parametrize(
     ("command", "words"),
     [
-        ("compare --no-plot --policy greedy:patience=0..2", "Share of games won, by patience"),
+        ("compare --no-plot --policy greedy:patience=0..2", "Klondike games won, by patience"),
         ("simulate --by aces_up --by kings_up", "*From fewer than 30"),
-        ("simulate --by aces_up --measure share", "Based on 9\xa0deals."),
+        ("simulate --by aces_up --measure share", "9\xa0deals; thin lines are 95% intervals."),
         ("simulate --by aces_up --lang uk", "залежно від кількості відкритих тузів"),
-        ("solve --draw 1..3 --budget 100 --json", "every card known, by the number of cards drawn"),
+        ("solve --draw 1..3 --budget 100 --json", "deals that can be won, by draw"),
+        ("solve --draw 1..3 --budget 100 --json", "with every card known"),
     ],
 )
 def test_a_pictures_title_says_what_is_plotted(cli, command, words):

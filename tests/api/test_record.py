@@ -29,7 +29,7 @@ def test_each_way_that_was_not_ruled_out_is_given(cli):
     assert re.search("any deal, 10 retries +level", said)
     chart = Path("me.svg").read_text("utf-8")
     assert chart.count("You: 75 of 154 = 49%") == 1
-    assert (chart.count("any deal,"), chart.count("winnable deals,")) == (2, 2)
+    assert (chart.count("Any deal,"), chart.count("Winnable deals,")) == (2, 2)
 
 
 @pytest.mark.parametrize(

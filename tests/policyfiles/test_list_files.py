@@ -114,7 +114,7 @@ def test_a_range_makes_players_and_a_line(cli):
     line = ks.tables("klondike-results/comparison")["parameters"]
     assert line["reach"].to_list() == [1, 2, 3]
     assert line["win_rate"][1] == wins("tidy.toml", 500).count(52) / 500
-    assert "Share of games won, by reach" in Path(
+    assert "Klondike games won, by reach" in Path(
         "klondike-results/comparison/parameter_range-reach.svg"
     ).read_text("utf-8")
     assert cli(pairs[0]["replay"].removeprefix("klondike-stats")).code == 0

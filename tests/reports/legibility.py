@@ -21,31 +21,31 @@ def faults(figure):
         if box.overlaps(its_box):
             yield f"{one.get_text()!r} overlaps {other.get_text()!r}"
     dotted = [line for line in ax.lines if line.get_marker() == "o"]
-    lines = [line for line in dotted if len(line.get_xdata()) > 1]
+    lines = [line for line in dotted if not line.get_label().startswith("_")]
     paths = [Path(line.get_transform().transform(line.get_xydata())) for line in lines]
     for text, box in boxes:
         if any(path.intersects_bbox(box, filled=False) for path in paths):
             yield f"{text.get_text()!r} sits on a line"
+        if any(bar.get_window_extent().overlaps(box) for bars in ax.containers for bar in bars):
+            yield f"{text.get_text()!r} sits on a bar"
     for name in {line.get_label() for line in lines} - {""}:
-        own = [line.get_xydata() for line in dotted if line.get_label() == name]
-        if not name.startswith("_") and not any(_joins(text, name, own) for text in ax.texts):
+        own = [line.get_xydata() for line in lines if line.get_label() == name]
+        if not any(_joins(text, name, own) for text in ax.texts):
             yield f"{name!r} is not joined to its line"
 
 
 def _joins(text, name, own):
-    if not isinstance(text, Annotation) or text.arrow_patch is None:
-        return False
-    is_its_label = "".join(text.get_text().split()) == "".join(name.split())
-    return is_its_label and any(np.allclose(text.xy, points[-1]) for points in own)
+    """Whether it is the line's label, and stands at its end or has a thread to that."""
+    is_its_label = "".join(text.get_text().split()).endswith("".join(name.split()))
+    is_near = np.abs(text.xyann).max() < text.get_size() or text.arrow_patch is not None
+    return is_its_label and is_near and any(np.allclose(text.xy, points[-1]) for points in own)
 
 
 def _boxes(figure):
     """Each text that shows, with its box, less the blank that is above and below its letters."""
     renderer, ax = ruler(figure.dpi), figure.axes[0]
     ax.apply_aspect()
-    texts = [*figure.texts, *ax.texts, *(ax.get_legend().get_texts() if ax.get_legend() else ())]
-    if ax.get_legend():
-        ax.get_legend().draw(renderer)  # which places its texts
+    texts = [*figure.texts, *ax.texts]
     for axis in (ax.xaxis, ax.yaxis):
         low, high = sorted(axis.get_view_interval())
         ticks = zip(axis.get_ticklabels(), axis.get_ticklocs(), strict=False)

@@ -2,7 +2,11 @@
 
 from pathlib import Path
 
+from matplotlib.colors import to_hex
+
 import klondike_stats as ks
+from klondike_stats.charts import Style
+from klondike_stats.charts.picture import plot_of
 from klondike_stats.reports.blocks import Listing
 from klondike_stats.reports.page import section_blocks
 from klondike_stats.reports.report import Report
@@ -24,6 +28,10 @@ def plots(report, section):
     return {each.spec.name: each for each in drawings if each.spec.name != "cards"}
 
 
+def finding_of(drawing):
+    return plot_of(drawing.spec, drawing.subject, drawing.say, Style()).finding
+
+
 def answers(report):
     """Each opening question with its answer."""
     opening = blocks(report, "answers")[:1]
@@ -33,3 +41,18 @@ def answers(report):
 def words(report, section):
     """Its headings and paragraphs."""
     return "\n".join(getattr(each, "text", "") for each in blocks(report, section))
+
+
+def bars_of(figure):
+    """The label of each bar's row, with the bar's colour, panel by panel."""
+    ax = figure.axes[0]
+    labels = {round(each.get_position()[1], 6): each.get_text() for each in ax.get_yticklabels()}
+    return [
+        (labels[round(bar.get_center()[1], 6)].replace("\n", " "), to_hex(bar.get_facecolor()))
+        for bar in ax.patches
+    ]
+
+
+def texts_of(part):
+    """Those of a figure, which are its frame's, or those of its axes."""
+    return [each.get_text().replace("\n", " ") for each in part.texts]

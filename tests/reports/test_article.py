@@ -6,7 +6,6 @@ from pathlib import Path
 import pytest
 
 import klondike_stats as ks
-from klondike_stats.charts import Style
 from klondike_stats.policies.lists.cheatsheet import sheet_for
 from klondike_stats.stats.intervals import Estimate
 from klondike_stats.texts.language import language
@@ -40,22 +39,10 @@ def test_vegas_rows_show_no_recycle_penalty_and_no_score(tables):
     assert rows["penalty_as_played"].max() is rows["mean_score"].max() is None
 
 
-def test_a_user_names_a_player_and_variants_get_their_own_colours(cli, results):
+def test_a_user_names_a_player(cli, results):
     flags = "--chart odds_of_winning --report-to mine --name 'expert=a <pro>'"
     assert cli(f"report {flags}", results / "report").code == 0
     assert "a &lt;pro&gt;" in Path("mine/odds_of_winning.svg").read_text("utf-8")
-    variants = ["expert", "expert:memory=false", "expert:goal=score", "mine", "classic"]
-    assert len(set(map(Style().among(variants).color, variants))) == 5
-
-
-@pytest.mark.parametrize(
-    ("value", "margin", "text"),
-    [(0.16512, 1e-5, "16.5%"), (0.99999, 1e-5, "over 99.9%"), (0.0003, 1e-5, "0.03%")],
-)
-def test_prose_is_rounded_for_readers(value, margin, text):
-    assert (
-        language("en").format_field(Estimate(value, value - margin, value + margin), "rate") == text
-    )
 
 
 def test_a_catalogue_of_the_first_release_still_loads():

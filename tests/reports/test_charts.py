@@ -31,18 +31,18 @@ def test_two_settings_make_a_heat_map_with_each_figure_in_its_cell():
     columns = {each.get_position()[0]: each.get_text() for each in ax.get_xticklabels()}
     cells = {(rows[t.xy[1]], columns[t.xy[0]]): t.get_text() for t in ax.texts if t.xy[0]}
     assert cells == {
-        ("1", "1"): "5.0%",
-        ("1", "∞"): "73.0%",
-        ("3", "1"): "0.4%",
-        ("3", "∞"): "45.0%",
+        ("Draw 1", "1"): "5%",
+        ("Draw 1", "∞"): "73%",
+        ("Draw 3", "1"): "under 1%",
+        ("Draw 3", "∞"): "45%",
     }
-    title = ax.get_title("left").replace("\n", " ")
-    assert title == "Share of games won, by the number of cards drawn and passes allowed"
+    assert ax.get_title("left") == "Klondike games won, by draw and passes"
 
 
 def test_a_number_makes_a_line_in_its_order():
     ax = plotted(pl.DataFrame({"cups": [3, 1, 2], "x": [9, 1, 4]}), by="cups", measure="x")
-    assert ax.lines[-1].get_xydata().tolist() == [[1, 1], [2, 4], [3, 9]]
+    assert ax.lines[0].get_xydata().tolist() == [[1, 1], [2, 4], [3, 9]]
+    assert sorted(each.get_text() for each in ax.texts) == ["1", "4", "9"]
 
 
 def test_a_users_table_keeps_its_own_labels():

@@ -78,7 +78,7 @@ def test_undecided_deals_widen_the_figure_and_are_counted():
     row = {"policy": "classic", "where": "winnable", "deals": 800, "undecided": 200}
     row |= {"win_rate": 0.2, "win_rate_upper": 0.25, "win_rate_ci": [0.18, 0.28]}
     way, say = Way({}, Rules(), Player("classic"), row), language("en")
-    assert odds_in_words(way, say) == "The simple player wins 20.0% to 25.0% of games."
+    assert odds_in_words(way, say) == "The simple bot wins 20% to 25% of games."
     assert "200\xa0deals that the solver left undecided" in basis_in_words(way, say)
 
 

@@ -140,7 +140,7 @@ def test_a_record_stands_where_the_command_would_put_it(page, report, games):
             level, beyond = (level, middle) if is_beyond else (middle, beyond)
         for wins, place in ((level, "level"), (beyond, side)):
             page.get_by_label("Your wins").fill(str(wins))
-            expect(page.locator(f"#standing .{place}")).to_contain_text("Simple player")
+            expect(page.locator(f"#standing .{place}")).to_contain_text("Simple bot")
     yours = language("en").estimate(wilson(wins, games), "rate")
     expect(page.locator("#ladder [aria-current]")).to_have_text(f"You {yours}")
     for wrong in (games + 1, -1, 1.5):

@@ -7,9 +7,10 @@ from pathlib import Path
 import polars as pl
 import pytest
 
+from klondike_stats.charts import Style
 from klondike_stats.reports.report import Report
 from tests.helpers import ROOT
-from tests.reports.reading import answers, blocks, plots, studied, words
+from tests.reports.reading import answers, blocks, finding_of, plots, studied, words
 
 pytestmark = pytest.mark.xdist_group("main report")
 VEGAS, SKILL, CEILING = "Can Vegas be beaten?", "Does skill matter?", "Can every deal be won?"
@@ -22,12 +23,12 @@ def main(results):
 
 def test_the_main_pages_lead_charts_state_findings_with_their_terms(main):
     odds = plots(main, "answers")["odds_of_winning"]
-    assert "in draw 3; with every card known, 81.9% of deals" in odds.spec.finding
+    assert "of draw-3 deals; 82% can be won" in finding_of(odds)
     assert odds.subject.table["rules"][0] == "draw3"
-    terms = plots(main, "vegas")["vegas_conditions"].spec.finding
-    assert " with no take-backs, no memory and " in terms
+    terms = finding_of(plots(Report.read(ROOT / "reports/main"), "vegas")["vegas_conditions"])
+    assert terms == "Without three advantages, the expert bot loses most of its profit"
     recycling = plots(main, "recycling")
-    assert "without recycling" in recycling["passes_win_rate"].spec.finding
+    assert "Recycling lifts the simple bot" in finding_of(recycling["passes_win_rate"])
     assert "may take cards back from the foundations" in answers(main)[VEGAS]
 
 
@@ -41,9 +42,13 @@ def test_every_claim_of_a_committed_report_is_borne_out(name):
 
 def test_a_title_goes_with_the_claim_behind_it():
     report = Report.read(ROOT / "reports/main")
-    assert "than the 20 points" in plots(report, "recycling")["recycle_worth"].spec.finding
     doubted = replace(report, verdicts=report.verdicts | {"recycles": ["unsettled"] * 2})
-    assert not plots(doubted, "recycling")["recycle_worth"].spec.finding
+    found, plain = (
+        plots(each, "recycling")["recycle_worth"].draw(Style())[1].words.title
+        for each in (report, doubted)
+    )
+    assert found == "For the simple bot, six recycles each earn more than they cost"
+    assert plain == "What each recycle of the stock earns"
 
 
 def test_the_chance_of_ending_ahead_is_quoted_for_a_bankroll(main):
@@ -67,7 +72,7 @@ def test_a_profit_under_other_rules_does_not_beat_vegas(rules):
     assert summary.tables["games"]["vegas_ev_ci"].list.first().max() > 0
     assert VEGAS not in answers(summary)
     assert "makes a profit" not in Path("klondike-results/report/README.md").read_text("utf-8")
-    assert not any(each.spec.finding for each in plots(summary, "vegas").values())
+    assert not any(finding_of(each) for each in plots(summary, "vegas").values())
     assert not words(summary, "vegas") or "do not tell whether" in words(summary, "vegas")
 
 
@@ -85,7 +90,7 @@ def test_a_few_deals_settle_nothing_and_are_quoted_with_their_intervals():
     assert SKILL not in said
     assert re.search(r"\$[\d.]+ \(.+to.+\) a game", said[VEGAS])
     assert "% (" in said["What are my odds?"]
-    assert "% (" in plots(summary, "answers")["odds_of_winning"].spec.finding
+    assert "% (" in finding_of(plots(summary, "answers")["odds_of_winning"])
 
 
 @pytest.mark.slow

@@ -29,7 +29,7 @@ def test_a_study_stays_whole_and_another_seed_appears_beside_it():
     for _ in range(2):
         ks.report()
         assert set(before.splitlines()) <= set(page().splitlines())
-        assert "| Draw 3 | Simple player, seed 1 |" in page()
+        assert "| Draw 3 | Simple bot, seed 1 |" in page()
 
 
 @pytest.mark.slow

@@ -1,10 +1,13 @@
 """Every chart of the committed reports can be read, at every size and in every language."""
 
+import re
+
 import pytest
+from font_roboto import font_files
 
 import klondike_stats as ks
 from klondike_stats.charts import Style
-from klondike_stats.charts.spec import NAMED, ChartSpec
+from klondike_stats.charts.spec import MARKS, NAMED, ChartSpec
 from klondike_stats.charts.style import SIZES
 from klondike_stats.questions.answer import Answer
 from klondike_stats.reports.page import outline
@@ -14,24 +17,61 @@ from klondike_stats.texts.language import language
 from tests.helpers import ROOT
 from tests.reports.legibility import faults
 
-REPORTS = sorted(path.parents[1] for path in ROOT.glob("reports/*/tables/about.json"))
+REPORTS = sorted(path for path in ROOT.glob("reports/*/") if not path.name.endswith("-uk"))
 LANGUAGES = sorted(path.stem for path in ROOT.glob("klondike_stats/texts/*.toml"))
 
 pytestmark = pytest.mark.slow
 
 
-@pytest.mark.parametrize("lang", LANGUAGES)
-@pytest.mark.parametrize("report", [r for r in REPORTS if "-" not in r.name], ids=lambda r: r.name)
-def test_no_text_collides_or_strays(report, lang):
+def charts_of(report, lang):
     blocks = outline(Report.read(report), language(lang))
-    found = [
-        f"{drawing.name}, {size}: {fault}"
-        for drawing in blocks
-        if isinstance(drawing, Drawing) and isinstance(drawing.subject, Answer)
-        for size in SIZES
-        for fault in faults(drawing.draw(Style(size))[0])
-    ]
-    assert not found, "\n".join(found)
+    return [each for each in blocks if isinstance(each, Drawing)]
+
+
+def faults_of(drawings, styles):
+    return "\n".join(
+        f"{drawing.name}, {style.size}: {fault}"
+        for drawing in drawings
+        if isinstance(drawing.subject, Answer)
+        for style in styles
+        for fault in faults(drawing.draw(style)[0])
+    )
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+@pytest.mark.parametrize("report", REPORTS, ids=lambda r: r.name)
+def test_no_text_collides_or_strays(report, lang):
+    assert not faults_of(charts_of(report, lang), [*map(Style, SIZES)])
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+@pytest.mark.parametrize("font", ["Roboto", "DejaVu Serif"])
+def test_nor_does_it_in_a_houses_font(font, lang):
+    font = [font_files[name] for name in ("Roboto", "RobotoBold")] if font == "Roboto" else font
+    styles = [Style(size, font=font) for size in ("article", "phone")]
+    for name in ("charts", "main"):
+        assert not faults_of(charts_of(ROOT / "reports" / name, lang), styles)
+
+
+@pytest.mark.parametrize("lang", LANGUAGES)
+@pytest.mark.parametrize("report", REPORTS, ids=lambda r: r.name)
+def test_the_words_of_every_chart_keep_to_their_limits(report, lang):
+    for drawing in charts_of(report, lang):
+        figure, picture = drawing.draw(Style())
+        title, subtitle, note, source = picture.words
+        assert len(title) <= 70 and len(subtitle) <= 100, picture.words
+        assert re.search("(?i)klondike|solitaire|косин", title + subtitle), picture.words
+        assert not re.search("--|klondike-stats [a-z]|player|take-back", " ".join(picture.words))
+        breaks = {" ".join(t.get_text().split()): t.get_text().count("\n") for t in figure.texts}
+        for text, most in ((title, 0), (subtitle, 0), (note, 1)):
+            assert breaks.get(" ".join(text.split()), 0) <= most, text
+        if picture.data:
+            assert source.split(".")[0].endswith(": klondike-stats")
+            assert re.search("deals|розклад", note), note
+        if isinstance(drawing.subject, Answer) and drawing.subject.measure == "vegas_ev":
+            assert re.search(r"52\b.*\b5\b", subtitle), subtitle
+        on_a_phone = drawing.draw(Style("phone"))[0].texts[0].get_text()
+        assert on_a_phone.count("\n") <= 1, on_a_phone
 
 
 def onto_the_title(figure, label):
@@ -39,11 +79,11 @@ def onto_the_title(figure, label):
 
 
 def onto_a_line(figure, label):
-    label.anncoords, label.xyann = "data", figure.axes[0].lines[1].get_xydata()[2]
+    label.anncoords, label.xyann = "data", figure.axes[0].lines[0].get_xydata()[2]
 
 
 def to_another_line(figure, label):
-    label.xy = (label.xy[0], 0.5)
+    label.xy = (label.xy[0], 0.3)
 
 
 @pytest.mark.parametrize(
@@ -57,7 +97,7 @@ def to_another_line(figure, label):
 )
 def test_a_spoilt_chart_is_noticed(spoil, fault):
     figure = ks.tables(ROOT / "reports/main").chart("passes_win_rate")
-    spoil(figure, min(figure.axes[0].texts, key=lambda text: text.get_text().count("\n")))
+    spoil(figure, next(text for text in figure.axes[0].texts if "Expert" in text.get_text()))
     assert any(fault in each for each in faults(figure))
 
 
@@ -72,13 +112,7 @@ def test_the_charts_that_no_report_has(lang):
         (NAMED["your_record"], record.filter(retries=0)),
         (NAMED["review_odds"], review),
         (ChartSpec(), grid),
+        *((ChartSpec(mark=mark), grid.filter(draw=3)) for mark in MARKS if mark != "heat"),
     ]
-    found = [
-        f"{chart.name}, {size}: {fault}"
-        for chart, table in drawn
-        for size in SIZES
-        for fault in faults(
-            Drawing("", chart, Answer.of(table), language(lang)).draw(Style(size))[0]
-        )
-    ]
-    assert not found, "\n".join(found)
+    drawings = [Drawing(chart, Answer.of(table), language(lang)) for chart, table in drawn]
+    assert not faults_of(drawings, [*map(Style, SIZES)])

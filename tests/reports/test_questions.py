@@ -80,7 +80,9 @@ def test_a_study_says_what_the_commands_can():
     page = (report / "index.html").read_text(encoding="utf-8")
     for words in ("&lt;b&gt;pass", "What we leave out", "In my words", "No deal meets", "kings_up"):
         assert words in page
-    assert "Every card known: from" in (report / "question-passes.txt").read_text(encoding="utf-8")
+    assert "Every card known, Passes allowed: ∞: " in (report / "question-passes.txt").read_text(
+        encoding="utf-8"
+    )
     ks.report(report_to="again")
     assert snapshot("again") == snapshot(report)
     page = ks.report(report, lang="uk", report_to="uk", charts=[]).read_text(encoding="utf-8")

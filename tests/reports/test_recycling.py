@@ -10,7 +10,7 @@ from klondike_stats.reports.report import Report
 from klondike_stats.runs.spec import MOST_PASSES_COUNTED
 from klondike_stats.stats.intervals import Estimate
 from tests.helpers import DATA, REPORT_DEALS, ROOT
-from tests.reports.reading import answers, plots, studied, words
+from tests.reports.reading import answers, finding_of, plots, studied, words
 
 pytestmark = pytest.mark.xdist_group("main report")
 ASK = "Is recycling the stock worth it?"
@@ -84,7 +84,7 @@ def test_there_is_no_such_advice_where_a_recycle_costs_more_than_it_brings():
     assert ADVICE not in words(summary, "recycling")
     assert summary.tables["recycles"]["brings"].is_between(40, 100).all()
     assert "So recycle" not in answers(summary).get(ASK, "")
-    assert not plots(summary, "recycling")["recycle_worth"].spec.finding
+    assert not finding_of(plots(summary, "recycling")["recycle_worth"])
 
 
 @pytest.mark.filterwarnings("ignore::klondike_stats.KlondikeWarning")

@@ -30,10 +30,11 @@ def test_every_chart_comes_in_every_form(results, tables):
         assert pl.read_csv(report / f"{name}.csv").dtypes[-1].is_numeric()
         in_groups = name == "question-aces"
         assert (deals.sum() if in_groups else deals.max()) == REPORT_DEALS
-        basis = rf"{deals.min():,} to {deals.max():,}.deals each"
-        basis = "2,000.deals" if deals.min() == deals.max() else basis
+        basis = "2,000" if in_groups or deals.min() == deals.max() else f"At least {deals.min():,}"
         assert re.fullmatch(
-            rf"Caption: .+{basis}\.\n\nAlt text: .+\n", (report / f"{name}.txt").read_text("utf-8")
+            rf"Title: .+\n\nSubtitle: .+\n\nNote: .*{basis}.deals; .+\n\nSource: .+\n\n"
+            r"Command: klondike-stats study --deals 2000\n\nAlt text: .+\n",
+            (report / f"{name}.txt").read_text("utf-8"),
         )
     assert re.search(r'<span class="amount">−\$\d', page)
     assert "&lt;" not in page

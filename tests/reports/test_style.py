@@ -20,6 +20,7 @@ import klondike_stats as ks
 from klondike_stats.charts.colors import contrast
 from tests.helpers import ROOT
 from tests.reports.legibility import faults
+from tests.reports.reading import bars_of
 
 MAIN = ROOT / "reports/main"
 ACCENT, CREDIT = "#990f3d", "Chart: <The $Daily$ Deal>"
@@ -67,14 +68,6 @@ def rows_in(path):
     return list(csv.reader(Path(path).read_text("utf-8-sig").splitlines()))
 
 
-def bars_of(figure):
-    ax = figure.axes[0]
-    labels = [each.get_text() for each in ax.get_yticklabels()]
-    return {
-        (label, to_hex(bar.get_edgecolor())) for label, bar in zip(labels, ax.patches, strict=True)
-    }
-
-
 @pytest.mark.slow
 def test_a_style_reaches_the_charts_the_cards_and_the_page(cli, house):
     flags = f"--style {house} --highlight expert --lang uk --url https://example.com/odds"
@@ -87,7 +80,7 @@ def test_a_style_reaches_the_charts_the_cards_and_the_page(cli, house):
     assert Image.open("mine/preview.png").size == (1200, 630)
     assert b"DejaVuSerif" in Path("mine/odds_of_winning.pdf").read_bytes()
     texts = texts_in("mine/odds_of_winning.svg")
-    assert CREDIT in texts
+    assert any(text.startswith(CREDIT) and text.endswith("Gent 2026") for text in texts)
     assert "klondike-stats" not in " ".join(texts)
     page = Path("mine/index.html").read_text("utf-8")
     for part in ('lang="uk"', "--paper: #fff1e5", "'DejaVu Serif'", '"data:image/png;base64,'):
@@ -131,6 +124,9 @@ def test_every_command_that_draws_takes_a_style(cli, house, command, drawn):
         ("font = 12", "`font` cannot be 12"),
         ('logo = "lost.png"', "no logo file 'lost.png'"),
         ('logo = "fake.ttf"', "PNG or JPEG"),
+        ('[chart.win_rates]\ntitel = "Wins"', "Did you mean 'title'"),
+        ("[chart.win_rates]\ndecimals = 9", "from 0 to 4"),
+        ('chart = "win_rates"', "[chart.NAME]"),
         ('credit = "two\\nlines"', "Give one line"),
     ],
 )
@@ -150,7 +146,8 @@ def test_all_is_legible_on_any_background(background):
     lines = RATES.rename({"rules": "x"}).with_columns(x=pl.Series([1, 1, 2, 2]))
     ax = ks.charts.plot(lines, by="x", style=style)
     assert to_hex(ax.figure.get_facecolor()) == background
-    assert min(contrast(each.get_color(), background) for each in ax.get_yticklabels()) >= 4.5
+    assert min(contrast(each.get_color(), background) for each in ax.get_xticklabels()) >= 4.5
+    assert min(contrast(each.get_color(), background) for each in ax.figure.texts) >= 4.5
     assert min(contrast(each.get_color(), background) for each in ax.texts) >= 3
     assert min(contrast(each.get_color(), background) for each in ax.lines) >= 2
 
@@ -170,8 +167,8 @@ def test_an_svg_carries_the_letters_of_a_font_file():
 @pytest.mark.parametrize("name", ["solver", "every card known", "policy=solver"])
 def test_a_cited_row_can_be_picked_out(main, house, name):
     bars = bars_of(main.chart("odds_of_winning", style=house, highlight=name))
-    assert {label for label, color in bars if color == ACCENT} == {"Every card known*"}
-    (grey,) = {color for _, color in bars} - {ACCENT}
+    assert {label for label, color in bars if color == ACCENT} == {"Every card known"}
+    (grey,) = {color for label, color in bars if label != "Expert bot"} - {ACCENT}
     assert grey[1:3] == grey[3:5] == grey[5:]
 
 
@@ -192,15 +189,15 @@ def test_a_highlight_does_not_make_chance_look_established():
     )
     style = ks.charts.Style(highlight=["x", "z"])
     dots = [dot.get_color() for dot in ks.charts.forest(pairs, style=style).lines[:3]]
-    assert dots == [style.tones.accent, style.tones.ink, style.tones.muted]
+    assert dots == [style.tones.accent, style.tones.faint, style.tones.muted]
 
 
 def test_a_hidden_row_leaves_the_chart_its_data_and_its_words():
     ks.picture(RATES, "a.svg", hide=["classic"], subtitle="My own")
     assert [row[1:] for row in rows_in("a.csv")[1:]] == [["73.1235", "45.0"]]
     assert "My own" in texts_in("a.svg")
-    assert not re.search(r"17%|deals", " ".join(texts_in("a.svg")))
-    assert "Based on 900\xa0deals." in Path("a.txt").read_text("utf-8")
+    assert not re.search(r"17%|100|Simple", " ".join(texts_in("a.svg")))
+    assert "Played by the expert bot. No undo. 900\xa0deals." in Path("a.txt").read_text("utf-8")
     with pytest.raises(ks.InputError, match="leaves no row"):
         ks.picture(RATES, "b.svg", hide=["classic", "expert"])
     with pytest.warns(ks.KlondikeWarning, match="--hide exprt has no effect"):
@@ -213,8 +210,10 @@ def test_no_title_or_note_speaks_of_a_hidden_row(main):
         return " ".join(each.get_text() for each in texts).replace("\n", " ")
 
     assert "Blake" in words(subtitles={"odds_of_winning": "Mine"})
-    assert re.search(r"\d%", words(hide="random").replace("95%", ""))
-    assert not re.search(r"Blake|\d%", words(hide=["solver", "expert"]).replace("95%", ""))
+    assert "82% can be won" in words(hide="random")
+    for hidden in ("solver", ["solver", "expert"], "solver, draw3"):
+        assert not re.search(r"\d%", words(hide=hidden))
+    assert "Blake" not in words(hide="solver")
 
 
 @pytest.mark.parametrize(("size", "pixels"), [("card", (1200, 630)), ("333x901", (333, 901))])

@@ -1,0 +1,137 @@
+"""An editor can change any word of a chart, and the other words follow."""
+
+import re
+import warnings
+from pathlib import Path
+
+import polars as pl
+import pytest
+
+import klondike_stats as ks
+from tests.helpers import ROOT
+from tests.reports.reading import bars_of, texts_of
+
+MAIN, SEVEN = ROOT / "reports/main", ROOT / "reports/charts"
+RATES = pl.DataFrame(
+    {
+        "draw": [1, 1, 3, 3],
+        "policy": ["classic", "expert"] * 2,
+        "deals": 1000,
+        "win_rate": [0.5349, 0.7399, 0.1672, 0.491],
+    }
+)
+
+pytestmark = pytest.mark.usefixtures("svg_only")
+
+
+def words_in(path):
+    paragraphs = Path(path).read_text("utf-8").strip().split("\n\n")
+    return {head: text.strip() for head, _, text in (each.partition(":") for each in paragraphs)}
+
+
+@pytest.mark.parametrize(
+    "old", ["draw=3", "Draw 3", "draw3", "classic", "simple bot", "policy=classic"]
+)
+def test_a_row_or_a_group_is_renamed_as_it_is_highlighted(old):
+    with warnings.catch_warnings(action="error"):
+        ks.picture(RATES, "a.svg", names={old: "Mine"}, highlight=[old])
+        ks.picture(RATES, "b.svg", names={old: "Mine"}, hide=["Mine"])
+    usual = "Draw 3" if "3" in old else "Simple bot"
+    for ending in ("svg", "csv", "txt"):
+        text = Path(f"a.{ending}").read_text("utf-8")
+        assert "Mine" in text and usual not in text
+    assert "16.72" not in Path("b.csv").read_text("utf-8")
+
+
+def test_names_that_fit_nothing_or_collide_are_not_passed_over():
+    with pytest.warns(ks.KlondikeWarning, match="--name clasic has no effect"):
+        ks.picture(RATES, "a.svg", names={"clasic": "Mine"})
+    with pytest.raises(ks.InputError, match="would both read"):
+        ks.picture(RATES, "b.svg", names={"classic": "Bot", "expert": "Bot"})
+    assert not Path("b.csv").exists()
+
+
+def test_the_flags_of_a_picture(cli):
+    flags = "--name classic=Casual --decimals 1 --note 'Mine. {sample}' --picture a.svg"
+    rows = cli(f"simulate --passes 1,3 --deals 200 --json {flags}").rows
+    words = words_in("a.txt")
+    assert words["Note"].startswith("Mine. 200\xa0deals; ")
+    assert f"{rows[1]['win_rate']:.1%}" in words["Alt text"]
+    for bad, remedy in (("--decimals 9", "from 0 to 4"), ("--name Casual", "classic=Casual")):
+        ending = cli(f"simulate --deals 300 --picture b.svg {bad}")
+        assert (ending.code, ending.out) == (2, "") and remedy in ending.err
+
+
+def test_flags_overrule_a_style_file_which_overrules_the_question(cli):
+    Path("house.toml").write_text("""
+        [chart.question]
+        decimals = 1
+        [chart.question-skill]
+        title = "Ours"
+        note = "Our note"
+        hide = "cheatsheet"
+        highlight = "expert"
+        names = { draw3 = "Threes", expert = "Pro" }
+    """)
+    command = "report --report-to mine --style house.toml --chart question-skill"
+    ending = cli(f"{command} --chart-note 'question-skill=My note' --name expert=Ace", SEVEN)
+    assert (ending.code, ending.err) == (0, "")
+    assert [path.name for path in Path("mine").glob("*.svg")] == ["question-skill.svg"]
+    words = words_in("mine/question-skill.txt")
+    assert (words["Title"], words["Note"]) == ("Ours", "My note")
+    assert "Threes, Ace: 49.1%" in words["Alt text"]
+    assert "One card at a time" in words["Alt text"] and "Cheat" not in words["Alt text"]
+    bars = bars_of(ks.tables(SEVEN).chart("question-skill", style="house.toml"))
+    assert {label for label, color in bars if color == ks.charts.Style().tones.accent} == {"Pro"}
+
+
+def test_edits_that_reach_no_chart_or_row_get_a_warning(cli):
+    Path("house.toml").write_text('[chart.question-skil]\n[chart.question-card]\nhide = "exprt"')
+    flags = "--style house.toml --chart question-card --chart question-undo"
+    said = cli(f"report --report-to mine {flags}", SEVEN).err
+    for part in ("[chart.question-skil] has", "--chart question-undo has", "hide exprt has"):
+        assert part in said
+
+
+def test_a_title_quotes_a_figure_as_its_bar_has_it():
+    figure = ks.tables(MAIN).chart("odds_of_winning", decimals=1)
+    assert re.findall(r"[\d.]+%", texts_of(figure)[0]) == ["49.1%", "81.9%"]
+    assert {"49.1%", "81.9%"} <= {*texts_of(figure.axes[0])}
+
+
+@pytest.mark.parametrize("lang", ["en", "uk"])
+@pytest.mark.parametrize("report", ["main", "people", "fact_check", "variants", "ladder", "charts"])
+def test_a_renamed_bot_has_no_other_name_on_the_page(report, lang):
+    names = {"classic": "Casual", "expert": "Ace"}
+    page = ks.report(ROOT / "reports" / report, report_to="mine", lang=lang, names=names, charts=[])
+    text = page.with_name("README.md").read_text("utf-8")
+    assert "Casual" in text and "Ace" in text
+    assert not re.findall(
+        r"(?i)the (?:simple|expert)\b.{9}|прост\w+ (?:бот|грав).{9}|\w+-експерт", text
+    )
+    assert not re.findall(r"\{\w+", text)
+
+
+def test_kept_words_stay_off_a_chart_in_another_language(cli):
+    flags = "--chart question-undo --chart-title 'question-undo=Undo pays' --name classic=Casual"
+    assert cli(f"report --report-to mine {flags}", MAIN).err == ""
+    said = cli("report mine --lang uk").err
+    assert "'Undo pays' was written for --lang en" in said and "'Casual' was" in said
+    assert not re.search("Undo|Casual", Path("mine/question-undo.svg").read_text("utf-8"))
+    assert cli("report mine --lang en").err == ""
+    assert words_in("mine/question-undo.txt")["Title"] == "Undo pays"
+
+
+def test_so_does_the_title_of_a_study_in_one_language(cli):
+    Path("study.toml").write_text("""
+        sections = ["questions"]
+        [[question]]
+        rules = "draw3"
+        policies = ["classic", "greedy"]
+        chart_title = "{classic} against {greedy|a hasty bot}"
+        note = "Mine"
+    """)
+    assert cli("study study.toml --deals 9 --report-to mine").err == ""
+    assert words_in("mine/question-1.txt")["Title"] == "The simple bot against a hasty bot"
+    assert cli("report mine --lang uk").err.count("was written for --lang en") == 2
+    assert words_in("mine/question-1.txt")["Title"] == "Перемоги в косинці залежно від бота"

@@ -12,9 +12,11 @@ from klondike_stats.charts.lines import Lines
 from klondike_stats.charts.plane import ABOVE, LEFT, NUDGE, RIGHT, Plane
 from klondike_stats.charts.plot import ROW
 from klondike_stats.errors import InputError
-from klondike_stats.stats.intervals import Row, wilson
+from klondike_stats.stats.intervals import Row, mean_of, wilson
+from klondike_stats.texts.rounding import is_rough
 
 _THICKNESS = 0.72  # of the distance between columns
+_PARTS = ("lost", "gained", "won")  # of the histogram
 
 
 class Columns(Lines):
@@ -43,7 +45,12 @@ class Columns(Lines):
         colors = [*map(self.color, self.rows)]
         canvas.ax.bar(places, values, step * thickness, color=colors, linewidth=0)
         for place, row in zip(places, self.rows, strict=True):
-            plane.keep_clear([(place, 0), (place, self._top(row))])
+            left, right, top = (
+                place - step * thickness / 2,
+                place + step * thickness / 2,
+                self._top(row),
+            )
+            plane.keep_clear([(left, 0), (left, top), (right, top), (right, 0)])
             if self.is_range(row):
                 more = self.upper(row) - self.value(row)
                 canvas.ax.bar(place, more, step * thickness, self.value(row), **canvas.hatching)
@@ -67,36 +74,49 @@ class Histogram(Columns):
     def draw(self, canvas: Canvas) -> None:
         if self.varying(self.by[:-1]):
             raise InputError(f"{self.spec.name} draws one run. Filter it by rules and policy.")
-        plane, theme = self.draw_columns(canvas, 0.85), self.theme
-        if losing := [row for row in self.rows if row["net"] < 0]:
-            text = canvas.wrapped(self._losses, 7.5 * canvas.em, "bold")
-            places = (row["cards"] for row in self.rows if row["cards"] >= losing[-1]["cards"])
-            height, look = 0.75 * max(map(self.value, losing)), canvas.look_of(theme.loss)
-            any(plane.label(text, (place, height), [RIGHT], **look) for place in places)
-        if (won := self.rows[-1])["cards"] == self.all_rows[-1]["cards"]:
-            text, (place, height) = self._wins, self.point(won)
-            look = canvas.look_of(theme.accent)
-            any(
-                plane.label(text, (place, height * f), [LEFT, (-1, 1)], **look)
-                for f in (1, 0.5, 0.2)
-            )
+        plane = self.draw_columns(canvas, 0.85)
+        for name, rows in self._parts.items():
+            text = canvas.wrapped(self._label_of(name), 8 * canvas.em, "bold")
+            look = canvas.look_of(self.color(rows[0]))
+            # A label stands level with the top of its part, as near to that as there is room.
+            place, height = self.point(max(rows, key=self.value))
+            if name == "won":
+                spots = [
+                    ((place - 0.5, height * part), [LEFT, (-1, 1)]) for part in (0.95, 0.5, 0.2)
+                ]
+            else:
+                spots = [((place + step, height * 0.85), [RIGHT]) for step in range(1, 30)]
+            any(plane.label(text, at, ways, **look) for at, ways in spots)
 
-    def _part(self, rows: list[Row]) -> Row:
-        """Return a row for the games of these rows together."""
-        games, total = (sum(row["games"] for row in each) for each in (rows, self.all_rows))
-        return wilson(games, total, self.shown.confidence).named("share")
+    def _part_of(self, row: Row) -> str:
+        if row["cards"] == self.all_rows[-1]["cards"]:
+            return "won"
+        return "lost" if row["net"] < 0 else "gained" if row["net"] else ""
 
     @cached_property
-    def _lost(self) -> Row:
-        return self._part([row for row in self.all_rows if row["net"] < 0])
+    def _parts(self) -> dict[str, list[Row]]:
+        parts = {
+            name: [row for row in self.all_rows if self._part_of(row) == name] for name in _PARTS
+        }
+        return {name: rows for name, rows in parts.items() if rows}
 
-    @property
-    def _losses(self) -> str:
-        return self.say("chart.cards_distribution.lost", share=self.figure(self._lost))
+    def _total(self, rows: list[Row], power: int = 0) -> float:
+        """Return the games of these rows, or the sum of a power of what they net."""
+        return float(sum(row["games"] * row["net"] ** power for row in rows))
 
-    @property
-    def _wins(self) -> str:
-        return self.say("chart.cards_distribution.won", share=self.figure(self.all_rows[-1]))
+    def _together(self, rows: list[Row]) -> Row:
+        share = wilson(self._total(rows), self._total(self.all_rows), self.shown.confidence)
+        return share.named("share")
+
+    def _label_of(self, part: str) -> str:
+        share = self.figure(self._together(self._parts[part]))
+        return self.say(f"chart.cards_distribution.{part}", share=share)
+
+    def keys(self) -> Iterator[str]:
+        games, total, squares = (self._total(self.all_rows, power) for power in range(3))
+        mean = mean_of(int(games), total, squares, self.shown.confidence)
+        figure = self.say.estimate(mean, "money", is_rough(mean, "money"))
+        yield self.say("chart.cards_distribution.mean", mean=figure)
 
     @cached_property
     def decimals(self) -> int:
@@ -104,7 +124,7 @@ class Histogram(Columns):
 
     @cached_property
     def margin(self) -> float:
-        return max(self.estimate(row).margin for row in (self._lost, *self.rows))
+        return max(self.estimate(row).margin for row in map(self._together, self._parts.values()))
 
     @cached_property
     def shows_intervals(self) -> bool:
@@ -114,12 +134,11 @@ class Histogram(Columns):
         return ""
 
     def readings(self) -> Iterator[str]:
-        yield from (self._losses, self._wins)
+        return map(self._label_of, self._parts)
 
     def color(self, row: Row) -> str:
-        if row["net"] < 0:
-            return self.theme.loss
-        return self.theme.accent if row["cards"] == self.all_rows[-1]["cards"] else self.theme.muted
+        colors = {"lost": self.theme.loss, "won": self.theme.accent}
+        return colors.get(self._part_of(row), self.theme.muted)
 
     def ticks(self) -> dict[float, str]:
         cards, nets = ([row[name] for row in self.rows] for name in ("cards", "net"))

@@ -20,7 +20,7 @@ from klondike_stats.errors import InputError
 
 # In font sizes. A title and a subtitle shrink as far as their second size if that saves a line.
 _TITLE, _SUBTITLE, _NOTE = (1.56, 1.16), (1.06, 0.86), (0.8, 0.8)
-MARGIN, _UNDER_TITLE, _AROUND_PLOT, _LOGO_HEIGHT = 1.3, 0.3, 1.3, 2.0
+_MARGIN, _CARD_MARGIN, _UNDER_TITLE, _AROUND_PLOT, _LOGO_HEIGHT = 1.3, 2.8, 0.3, 1.3, 2.0
 _LOGO_WIDTH = 0.28  # the most, of the picture's width
 _ILLEGIBLE = 4  # pixels
 
@@ -38,8 +38,10 @@ class _Block(NamedTuple):
 class Frame:
     """The words around a drawing. They take the `height`, and leave it the `width`."""
 
-    def __init__(self, style: Style, size: Size, words: Words, margin: float = MARGIN) -> None:
+    def __init__(self, style: Style, size: Size, words: Words, is_card: bool = False) -> None:
         self._style, self._size, em = style, size, size.font / 72
+        margin = _CARD_MARGIN if is_card else _MARGIN
+        self._soft = style.tones.ink if is_card else style.tones.faint
         self._side, self._edge = margin * em, 0.75 * margin * em
         self.width = size.width - 2 * self._side
         self._logo = Image.open(io.BytesIO(style.logo_png)) if style.logo_png else None
@@ -84,9 +86,9 @@ class Frame:
         left = self._side / size.width
         for block, top, color in (
             (self._title, height - self._edge, theme.ink),
-            (self._subtitle, height - self._subtitle_at, theme.faint),
-            (self._note, self._foot + self._note.height, theme.faint),
-            (self._source, self._edge + self._source.height, theme.faint),
+            (self._subtitle, height - self._subtitle_at, self._soft),
+            (self._note, self._foot + self._note.height, self._soft),
+            (self._source, self._edge + self._source.height, self._soft),
         ):
             if block.text:
                 text = figure.text(left, top / height, block.text, va="top", parse_math=False)

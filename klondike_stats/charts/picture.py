@@ -17,7 +17,7 @@ from klondike_stats.charts.columns import Columns, Histogram
 from klondike_stats.charts.data import data_of
 from klondike_stats.charts.files import SETTINGS
 from klondike_stats.charts.fonts import choose_fonts, ruler
-from klondike_stats.charts.frame import MARGIN, Frame, fitted
+from klondike_stats.charts.frame import Frame, fitted
 from klondike_stats.charts.lines import Lines
 from klondike_stats.charts.number import Number
 from klondike_stats.charts.personal import Review, record_chart, review_chart
@@ -85,12 +85,12 @@ def plot_of(spec: ChartSpec, answer: Answer, say: Language, style: Style) -> Plo
 def lay_out(plot: Plot) -> tuple[Figure, Picture]:
     """Return a chart in its frame, with its words and its data."""
     words, style, attempts = words_of(plot), plot.style, []
-    # A number has its title in the plot, under a line of capitals, and wider margins.
+    # A number has its title in the plot, under a line of capitals.
     is_number = isinstance(plot, Number)
     around = words._replace(title="", subtitle=words.subtitle.upper()) if is_number else words
 
     def attempt(size: Size) -> float:
-        frame = Frame(style, size, around, MARGIN * (2.2 if is_number else 1))
+        frame = Frame(style, size, around, is_number)
         figure = Figure((frame.width, max(0.1, size.height - frame.height)), size.dpi)
         canvas = Canvas(figure.add_axes((0, 0, 1, 1)), style, size.font)
         plot.draw(canvas)

@@ -76,7 +76,9 @@ class Plane:
         return False
 
     def _is_free(self, box: Bbox) -> bool:
-        return not any(path.intersects_bbox(box.padded(1), filled=False) for path in self._taken)
+        return not any(
+            path.intersects_bbox(box.padded(2, 2.5), filled=False) for path in self._taken
+        )
 
     def _take(self, box: Bbox) -> None:
         self._taken.append(Path(box.corners()[[0, 1, 3, 2, 0, 3]]))

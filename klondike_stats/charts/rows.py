@@ -7,7 +7,8 @@ from klondike_stats.charts.canvas import Canvas
 
 _LEAST_LABELS, _MOST_LABELS = 0.2, 0.42  # that they may take of the width
 # In font sizes: from one row to the next, between bands, and from a label to its row.
-_LEAST_PITCH, _MOST_PITCH, _APART, _GAP = 1.7, 3.2, 1.4, 1.5
+_LEAST_PITCH, _MOST_PITCH, _APART, _GAP = 1.7, 3.2, 1.9, 1.5
+_UNDER = 0.3  # under a heading
 
 
 class Rows:
@@ -42,7 +43,7 @@ class Rows:
         rows = [label for labels in bands.values() for label in labels]
         above = {label: self._across(label, "normal") if self.are_above else "" for label in rows}
         texts = [*filter(None, (*headings, *(above[label] for label in rows)))]
-        fixed = sum(canvas.tall(text) + 0.2 * em for text in texts) + reserved
+        fixed = sum(canvas.tall(text) + _UNDER * em for text in texts) + reserved
         fixed += em * _APART * (len(bands) - 1) + (lead := 0.5 * em * self.are_above) * len(rows)
         beside = [] if self.are_above else [self._beside[label] for label in rows]
         least = max(_LEAST_PITCH * em, tall, *(canvas.tall(text) + em / 4 for text in beside))
@@ -66,7 +67,7 @@ class Rows:
         """Write a text at the far left, and return the depth under it."""
         if not text:
             return top
-        bottom = top + self._canvas.tall(text) + 0.2 * self._canvas.em
+        bottom = top + self._canvas.tall(text) + _UNDER * self._canvas.em
         look |= {"xycoords": ("axes fraction", "data"), "va": "top"}
         self._canvas.write(text.strip(), (0, top), (-self.indent, 0), **look)
         return bottom

@@ -137,7 +137,9 @@ class Language(Formatter):
         """Return a number in words. Net dollars and percentage points show their sign."""
         scaled = round(value * SCALES[kind], decimals)
         sign = "−" if scaled < 0 else "+" if scaled > 0 and kind in ("money", "points") else ""
-        digits = self.digits(abs(scaled), 2 if decimals == 1 and kind in IN_DOLLARS else decimals)
+        if decimals == 1 and kind in IN_DOLLARS:  # as in $2.90, or else $3
+            decimals = 2 if scaled % 1 else 0
+        digits = self.digits(abs(scaled), decimals)
         return sign + (self(f"unit.{kind}", number=digits) if unit else digits)
 
     def estimate(self, value: Estimate | float | None, kind: str, interval: bool = True) -> str:

@@ -47,7 +47,13 @@ def test_red_is_for_the_losses_that_the_title_is_about(seven):
 def test_the_histograms_parts_are_its_columns_added_up(seven):
     rows, ax = seven["question-vegas"], seven.chart("cards_distribution-vegas").axes[0]
     lost, won = rows.filter(pl.col("net") < 0)["share"].sum(), rows["share"][-1]
-    assert texts_of(ax) == [f"{lost:.0%} of games lose money", f"{won:.0%} are won"]
+    assert texts_of(ax) == [
+        f"{lost:.0%} of games lose money",
+        f"{1 - lost - won:.0%} make a smaller profit",
+        f"{won:.0%} are won",
+    ]
+    mean = (rows["share"] * rows["net"]).sum()
+    assert f"The average game nets −${-mean:.0f}." in texts_of(ax.figure)[2]
     assert rows.filter(cards=10)["at_most"].item() == pytest.approx(lost)
     red = [bar.get_height() for bar in ax.patches if to_hex(bar.get_facecolor()) == THEME.loss]
     assert sum(red) == pytest.approx(lost)

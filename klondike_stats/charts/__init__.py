@@ -16,7 +16,7 @@ from klondike_stats.charts.spec import MARKS, NAMED, ChartSpec
 from klondike_stats.charts.style import Style as Style
 from klondike_stats.charts.style import StyleLike, style_of
 from klondike_stats.charts.words import title_of
-from klondike_stats.errors import InputError, check_known
+from klondike_stats.errors import InputError, check_known, warn
 from klondike_stats.limits import as_list
 from klondike_stats.questions.summary import answer_in
 from klondike_stats.texts.language import language
@@ -51,7 +51,8 @@ def plot(
             is in the column that adds `_ci`, and a bracket's other end in that with `_upper`.
         mark: `bars`, `dots`, `lines`, `columns`, `heat` or `number`. By default a number gets a
             line, two settings get a heat map, and players or kinds of deal get bars.
-        unit: `percent`, `points`, `dollars` or `number`, for a measure of your own.
+        unit: `percent`, `points`, `dollars` or `number`, for a measure of your own. The first two
+            take fractions, so 0.12 is 12%.
         lang: As for a report.
         style: A style file, or a `Style`.
         title, subtitle, note: In place of the chart's own.
@@ -86,7 +87,10 @@ def _draw(
     answer, style = answer_in(table, () if spec.name in NAMED else spec.by), style_of(style)
     asked = Edits.of(**edits)
     plot = plot_of(replace(spec, asked=asked), answer, language(lang), style)
-    style.edits.warn_of_unmet(plot.met)
+    for each in (style.edits, plot.edits):
+        each.warn_of_unmet(plot.met)
+    if spec.kind in ("rate", "points") and max(map(abs, map(plot.value, plot.rows))) > 1:
+        warn(f"`{plot.measure}` goes above 100%. If 12 means 12%, divide the column by 100.")
     if ax is None:
         from matplotlib import pyplot  # which picks a backend
 
@@ -97,10 +101,12 @@ def _draw(
         return figure.axes[0]
     if asked.subtitle or asked.note:
         raise InputError("A subtitle and a note stand outside the axes. Leave out `ax`, or them.")
-    canvas = Canvas(ax, plot.style, style.shape.font * _ON_OWN_AXES)
+    if style.tones.paper != Style().tones.paper:  # or its labels would stand on the wrong ground
+        ax.figure.set_facecolor(style.tones.paper)
+    canvas = Canvas(ax, style, style.shape.font * _ON_OWN_AXES)
     plot.draw(canvas)
     heading = canvas.wrapped(title_of(plot), canvas.width * 0.7, "bold")
-    look = canvas.lettering(fontweight="bold", color=style.tones.ink)
+    look = canvas.lettering(fontweight="bold")
     ax.set_title(heading, loc="left", visible=plot.spec.mark != "number", **look)
     choose_fonts(ax)
     return ax

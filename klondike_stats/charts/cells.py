@@ -1,5 +1,6 @@
 """Grids with a figure or a verdict in each cell."""
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import cached_property
 
@@ -8,12 +9,13 @@ from matplotlib.patches import Rectangle
 
 from klondike_stats.charts.canvas import Canvas
 from klondike_stats.charts.colors import TEXT, contrast, legible, mixed
-from klondike_stats.charts.plot import ROW, Plot
+from klondike_stats.charts.plot import Plot
 from klondike_stats.charts.rows import Rows
+from klondike_stats.charts.spec import ROW
 from klondike_stats.stats.intervals import Row
 
 _MOST_COLUMNS = 6  # before the grid is turned, if it has fewer rows
-_PALEST, _DEEPEST = 0.06, 1.0  # of a cell's shade
+_PALEST, _DEEPEST = 0.06, 0.62  # of a cell's shade, so that one ink serves all cells
 
 
 class Heat(Plot):
@@ -32,7 +34,7 @@ class Heat(Plot):
         groups, em = self.groups(outer), canvas.em
         heads = [*dict.fromkeys(map(self._head, self._sorted(self.rows, across[-1])))]
         texts = {row[ROW]: self._text(canvas, row) for row in self.rows}
-        words = [word for head in heads for word in head.split(" ")]
+        words = [word for head in heads for word in re.split(r" (?!\d\b)", head)]  # "Draw 3" is one
         needed = [canvas.widest(each) + 0.7 * em for each in (texts.values(), words)]
         labels = {row[ROW]: self.named_label(down, row) for row in self.rows}
         rows = Rows(canvas, [*labels.values()], max(needed) * len(heads))

@@ -10,7 +10,7 @@ from matplotlib.ticker import MaxNLocator
 from klondike_stats.charts.canvas import Canvas
 from klondike_stats.charts.lines import Lines
 from klondike_stats.charts.plane import ABOVE, LEFT, NUDGE, RIGHT, Plane
-from klondike_stats.charts.plot import ROW
+from klondike_stats.charts.spec import ROW
 from klondike_stats.errors import InputError
 from klondike_stats.stats.intervals import Row, mean_of, wilson
 from klondike_stats.texts.rounding import is_rough

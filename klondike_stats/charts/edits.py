@@ -69,4 +69,5 @@ class Edits:
                 warn(
                     f"{f'In {place}, ' if place else '--'}{flag} {name} has no effect: no chart "
                     "shows such a row. Give its label, or its name in the program."
+                    + (" Commas join names that one row must all have." if "," in name else "")
                 )

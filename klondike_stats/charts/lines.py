@@ -6,16 +6,19 @@ from functools import cached_property, partial
 
 import numpy as np
 from matplotlib.ticker import MaxNLocator
+from numpy.typing import NDArray
 
 from klondike_stats.charts.canvas import Canvas, Point
 from klondike_stats.charts.plane import AROUND, FROM_ITS_END, NUDGE, Label, Plane
-from klondike_stats.charts.plot import ROW, Plot
+from klondike_stats.charts.plot import Plot
+from klondike_stats.charts.spec import ROW
 from klondike_stats.stats.intervals import Row
 from klondike_stats.texts.labels import column_in_words, value_in_words
 
 _MOST_TICKS = 12  # and the most points that each get a dot
 _END_LABELS = 0.36  # the most that they take of the width
-_CLOSE = 0.02  # of the plot's height: lines that come so close need different colours
+# Of the plot's height: what looks like nothing, and how near lines may come in one colour.
+_SPECK, _CLOSE = 0.02, 0.06
 
 
 class Lines(Plot):
@@ -87,10 +90,7 @@ class Lines(Plot):
             ends.append((self.level[0], (last, self.level[1]), self.theme.loss))
         if min(map(self.value, self.rows)) < 0 < max(map(self.value, self.rows)):
             ends.append((self.say.estimate(0, self.kind), (last, 0), self.theme.muted))
-        ends = [
-            (canvas.wrapped(text, canvas.width * _END_LABELS, "bold"), at, color)
-            for text, at, color in ends
-        ]
+        ends = [(_broken(canvas, text), at, color) for text, at, color in ends]
         ticks = self.ticks()
         left, right = (
             max(
@@ -127,7 +127,8 @@ class Lines(Plot):
             ends.append((f"{self.figure(end)}  {name}".strip(), self.point(end), colors[name]))
             is_flat = len({*map(self.figure, rows)}) == 1
             is_dull = is_flat or (
-                abs(self.value(start)) < self._close and start[ROW] not in self.quoted
+                abs(self.value(start)) < _SPECK * self._span
+                and start[ROW] not in self.finding.quoted
             )
             if self.point(start)[0] == first and not is_dull:
                 starts.setdefault(figure, (figure, self.point(start), colors[name]))
@@ -136,7 +137,7 @@ class Lines(Plot):
     def key_rows(self, rows: list[Row]) -> list[Row]:
         """Return the rows of a line that the title quotes, or that are picked out of it."""
         picked = {row[ROW] for row in rows} & self.picked
-        keys = self.quoted | (picked if len(picked) < len(rows) else set())
+        keys = self.finding.quoted | (picked if len(picked) < len(rows) else set())
         return [row for row in rows if row[ROW] in keys]
 
     def _label_key_points(
@@ -149,13 +150,14 @@ class Lines(Plot):
                 keys = rows
             for row in (row for row in keys if row is not rows[-1] and self.point(row)[0] != first):
                 canvas.dot(self.point(row), colors[name], 0.45)
-                gaps = [self._gap(row, other) for other in self.lines.values()]
-                up = -1 if any(0 < gap < 8 * self._close for gap in gaps) else 1
+                place, value = self.point(row)
+                gaps = [np.interp(place, *curve) - value for curve in self._curves.values()]
+                up = -1 if any(0 < gap < 3 * _CLOSE * self._span for gap in gaps) else 1
                 ways, look = [(x, y * up) for x, y in AROUND], canvas.look_of(colors[name])
                 plane.label(self.figure(row), self.point(row), ways, **look)
 
     def _draw_line(self, canvas: Canvas, name: str, rows: list[Row], color: str) -> None:
-        places, values = np.array([*map(self.point, rows)]).T
+        places, values = self._curves[name]
         if self.shows_intervals:
             bounds = np.array([self.estimate(row)[1:] for row in rows], float).T
             canvas.ax.fill_between(places, *bounds, color=color, alpha=0.18, linewidth=0)
@@ -182,27 +184,30 @@ class Lines(Plot):
 
         for name in sorted(self.lines, key=is_picked, reverse=True):
             rows = self.lines[name]
-            met = [colors[other] for other in colors if self._meet(rows, self.lines[other])]
+            met = [colors[other] for other in colors if self._meet(name, other)]
             free = (theme.accent, theme.faint) if is_picked(name) else (theme.faint, theme.muted)
             usual = min((*free, *theme.others), key=met.count)
             is_backdrop = self.is_ceiling(rows[0]) and rows[0][ROW] not in self.picked
             colors[name] = self.own_color(rows[0]) or (theme.muted if is_backdrop else usual)
         return colors
 
-    def _meet(self, one: list[Row], other: list[Row]) -> bool:
+    def _meet(self, one: str, other: str) -> bool:
         """Return whether two lines cross, or come together. A common start confuses nobody."""
-        gaps = np.array([self._gap(row, other) for row in one])
-        sides = np.trim_zeros(np.sign(gaps) * (abs(gaps) > self._close), "f")
-        return len(set(sides)) != 1
-
-    def _gap(self, row: Row, line: list[Row]) -> float:
-        """Return how far a line runs above a row's point."""
-        (place, value), (places, values) = self.point(row), np.array([*map(self.point, line)]).T
-        return float(np.interp(place, places, values) - value)
+        places, values = self._curves[one]
+        gaps = (np.interp(places, *self._curves[other]) - values) / self._span
+        sides = np.trim_zeros(np.sign(gaps) * (abs(gaps) > _CLOSE), "f")
+        # The more labels there are, the further they may be pushed from the ends of their lines.
+        ends_near = abs(gaps[-1]) < _CLOSE * min(4, len(self.lines) - 1)
+        return len(set(sides)) != 1 or bool(ends_near or min(-gaps.min(), gaps.max()) > _SPECK)
 
     @cached_property
-    def _close(self) -> float:
-        return _CLOSE * (max(reach := self.reach()) - min(reach))
+    def _curves(self) -> dict[str, NDArray[np.float64]]:
+        """The places and the values of each line."""
+        return {name: np.array([*map(self.point, rows)]).T for name, rows in self.lines.items()}
+
+    @cached_property
+    def _span(self) -> float:
+        return max(reach := self.reach()) - min(reach) or 1
 
     def ticks(self) -> dict[float, str]:
         """Return the labels of the axis by their places, those that matter most first."""
@@ -221,3 +226,10 @@ class Lines(Plot):
         return {
             self.place(at): value_in_words(across, at, self.say) for at in (*ends, *keys, *others)
         }
+
+
+def _broken(canvas: Canvas, text: str) -> str:
+    """Return the label of a line's end, with its figure above its name if it is too long."""
+    room = canvas.width * _END_LABELS
+    parts = text.split("  ", 1) if canvas.widest([text], "bold") > room else [text]
+    return "\n".join(canvas.wrapped(part, room, "bold") for part in parts)

@@ -9,7 +9,8 @@ from matplotlib.patches import FancyBboxPatch
 
 from klondike_stats.charts.canvas import Canvas
 from klondike_stats.charts.colors import scheme_of
-from klondike_stats.charts.plot import ROW, Plot
+from klondike_stats.charts.plot import Finding, Plot
+from klondike_stats.charts.spec import ROW
 from klondike_stats.charts.words import title_of
 from klondike_stats.stats.intervals import Row
 from klondike_stats.texts.rounding import is_rough, plain_fraction
@@ -23,9 +24,15 @@ class Number(Plot):
 
     def pick_rows(self) -> None:
         super().pick_rows()
-        self.rows = [next((row for row in self.rows if row[ROW] in self.picked), self.rows[0])]
-        self.shown = self.shown.only(pl.col(ROW) == self.rows[0][ROW])
-        self.finding = "" if self.spec.is_preview else self.finding
+        subjects = self.finding.subjects
+        rows = [row for row in subjects if row in self.picked] or [
+            row[ROW] for row in self.rows if row[ROW] in self.picked or not self.picked
+        ]
+        self.shown = self.shown.only(pl.col(ROW) == rows[0])
+        self.rows = self.shown.rows
+        # A title that opens with another row would pass for this figure's.
+        if self.spec.is_preview or (subjects and subjects[0] != rows[0]):
+            self.finding = Finding()
         if not self.style.logo:  # which was made for the house's own paper
             paper = self.theme.accent
             ink = "white" if scheme_of(paper) == "dark" else "black"
@@ -49,7 +56,7 @@ class Number(Plot):
 
     def draw(self, canvas: Canvas) -> None:
         em, ax, figure = canvas.em, canvas.ax, self.figure(self.rows[0])
-        ink = self.theme.accent if self.style.logo else canvas.theme.ink
+        ink = canvas.theme.ink if canvas.theme.paper == self.theme.accent else self.theme.accent
         sentence = canvas.wrapped(title_of(self), canvas.width / _SENTENCE)
         cards = (_CARD + 1.2) * em if self.fraction else 0
         under = canvas.tall(sentence) * _SENTENCE + cards

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from klondike_stats.advice.review import mistakes
 from klondike_stats.charts.canvas import Canvas
+from klondike_stats.charts.edits import Edits
 from klondike_stats.charts.lines import Lines
 from klondike_stats.charts.plane import AROUND
 from klondike_stats.charts.spec import ChartSpec
@@ -29,12 +30,14 @@ def record_chart(spec: ChartSpec, answer: Answer, say: Language) -> tuple[ChartS
         row["record"] = f"{rules}. {you} = {say.estimate(yours, 'rate')}"
         row["way"] = capitalized(way) if is_grid else f"{rules}: {way}"
         figure = yours.named("win_rate") | {"win_rate_upper": yours.value}
-        own[row["way"]] = row | figure | {"policy": you, "is_you": True}
+        label = say("explorer.you") if is_grid else you
+        own[rules, way] = row | figure | {"policy": label, "is_you": True}
     if is_grid:
-        spec = replace(spec, mark="heat", by=["record", "way", "policy"])
+        own_edits = Edits(highlight=say("explorer.you"))
+        spec = replace(spec, mark="heat", by=["record", "policy", "way"], own=own_edits)
     else:
         spec = replace(spec, mark="bars", by=["way", "policy"], stands_out="is_you")
-        rows += own.values()
+    rows += own.values()
     table = table_of(rows).drop("retries")
     return replace(spec, measure="win_rate"), replace(answer, table=table, axes=())
 

@@ -21,8 +21,8 @@ from klondike_stats.charts.frame import Frame, fitted
 from klondike_stats.charts.lines import Lines
 from klondike_stats.charts.number import Number
 from klondike_stats.charts.personal import Review, record_chart, review_chart
-from klondike_stats.charts.plot import ROW, Plot
-from klondike_stats.charts.spec import ChartSpec, arranged
+from klondike_stats.charts.plot import Plot
+from klondike_stats.charts.spec import ROW, ChartSpec, arranged
 from klondike_stats.charts.style import Size, Style
 from klondike_stats.charts.words import Words, words_of
 from klondike_stats.errors import InputError, shorten, warn

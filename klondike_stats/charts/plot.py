@@ -2,29 +2,29 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 from math import inf
+from typing import NamedTuple
 
 import polars as pl
 
 from klondike_stats.charts.canvas import Canvas
-from klondike_stats.charts.spec import ChartSpec, is_number
+from klondike_stats.charts.spec import ROW, ChartSpec, is_number
 from klondike_stats.charts.style import Style
 from klondike_stats.errors import InputError, shorten
 from klondike_stats.game.ranges import SETTINGS
+from klondike_stats.game.rules import Rules
 from klondike_stats.questions.answer import Answer
-from klondike_stats.questions.claims import quoted_in, subjects_of
+from klondike_stats.questions.claims import as_typed, players_in, quoted_in, subjects_of
 from klondike_stats.questions.question import in_english
 from klondike_stats.stats.intervals import Estimate, Row
-from klondike_stats.texts.labels import aliases_of, column_in_words, label_of, side_of
+from klondike_stats.texts.labels import aliases_of, column_in_words, label_of, rules_apart, side_of
 from klondike_stats.texts.language import Language, plain
 from klondike_stats.texts.rounding import SCALES, readers_decimals
 from klondike_stats.texts.wording import is_spoken, spoken, worded
 
-ROW = "row number"  # the column by which a quoted row is found again
 _FEW_DEALS, _MOST_READINGS = 30, 12
 _WIDE = 0.07  # of the plot: a margin of error that could change what a reader takes from it
 
@@ -35,6 +35,12 @@ class NoRowsLeftError(InputError):
     def __init__(self, message: str, met: Collection[str] = ()) -> None:
         super().__init__(message)
         self.met = met
+
+
+class Finding(NamedTuple):
+    title: str = ""
+    subjects: Sequence[int] = ()  # the rows that it is about
+    quoted: Set[int] = frozenset()  # those whose figures it rests on
 
 
 class Plot(ABC):
@@ -64,20 +70,25 @@ class Plot(ABC):
         columns, usual = (*self.by, self.measure), self.say.without_names()
         heads = (name for column in columns for name in (column, column_in_words(column, usual)))
         self.met = set(map(plain, heads)).union(*self._aliases.values())  # all that can be named
+        for row in (row for row in self.all_rows if answer.rule_sets and row.get("rules")):
+            settings = vars(Rules.parse(row["rules"])).items()  # which pick rows, but rename none
+            self._aliases[row[ROW]] |= {
+                f"{name}={as_typed(name, value)}" for name, value in settings
+            }
         self.pick_rows()
         self._check_labels()
 
     def pick_rows(self) -> None:
-        """Set the `rows` that show, the `finding`, and the rows that are `quoted` and `picked`."""
+        """Set the `rows` that show, the `finding`, and the rows that are `picked` out."""
         hidden = self._named([*self.edits.hide, *self.style.hide])
         self.shown = self._all.only(~pl.col(ROW).is_in(hidden))
         self.rows = self.shown.rows
         if not self.rows:
             raise NoRowsLeftError("--hide leaves no row of the chart. Hide fewer.", self.met)
-        self.finding, subjects, self.quoted = self._finding()
+        self.finding = self._finding()
         asked, own = (self._named(each.highlight) - hidden for each in (self.style, self.edits))
         self._highlighted = asked or own
-        self.picked = self._highlighted or subjects
+        self.picked = self._highlighted or {*self.finding.subjects}
 
     @abstractmethod
     def draw(self, canvas: Canvas) -> None:
@@ -106,7 +117,7 @@ class Plot(ABC):
     def readings(self) -> Iterator[str]:
         """Yield its figures for the alt text. Of a long line, its ends and key points must do."""
         for rows in self.groups(self.by[:-1]).values():
-            keys = {rows[0][ROW], rows[-1][ROW], *self.quoted}
+            keys = {rows[0][ROW], rows[-1][ROW], *self.finding.quoted}
             for row in (row for row in rows if len(rows) <= _MOST_READINGS or row[ROW] in keys):
                 yield f"{self.heading(self.varying(self.by) or self.by, row)}: {self.figure(row)}"
 
@@ -120,6 +131,7 @@ class Plot(ABC):
                 self._usual_label(column, row),
                 label_of(row, column, self.say.without_names(), self.by),
             ]
+        names += [rules_apart(row, self.by)]
         return {plain(name) for name in names if name}
 
     def _named(self, names: Sequence[str]) -> set[int]:
@@ -132,25 +144,34 @@ class Plot(ABC):
             found |= rows
         return found
 
-    def _finding(self) -> tuple[str, set[int], set[int]]:
-        """Return the first title whose rows all show, with its subjects and all that it quotes."""
+    def _finding(self) -> Finding:
+        """Return the first finding that speaks of no row, and of no player, that is left out."""
         shown, whole = {row[ROW] for row in self.rows}, self._whole
         for claim in self.spec.findings:
-            with suppress(InputError):  # it quotes a row of another chart of the same question
-                in_title = quoted_in(in_english(claim.chart_title), whole)
-                subjects = {row[ROW] for row, _ in in_title + subjects_of(claim.holds, whole)}
-                quoted = subjects | {row[ROW] for row, _ in quoted_in(claim.holds, whole)}
-                if quoted <= shown and (self.edits.title or is_spoken(claim.chart_title, self.say)):
-                    title = worded(
-                        claim.chart_title, self.say, whole, {self.measure: self.decimals}
-                    )
-                    return title, subjects, quoted
-        return "", set(), set()
+            text = in_english(claim.chart_title)
+            try:
+                subjects = [
+                    row[ROW] for row, _ in quoted_in(text, whole) + subjects_of(claim.holds, whole)
+                ]
+                quoted = {*subjects, *(row[ROW] for row, _ in quoted_in(claim.holds, whole))}
+            except InputError:  # it quotes a row of another chart of the same question
+                continue
+            players = [self._named([label]) for label in players_in(text, whole)]
+            is_moot = quoted - shown or any(rows and not rows & shown for rows in players)
+            if not is_moot and (self.edits.title or is_spoken(claim.chart_title, self.say)):
+                title = worded(claim.chart_title, self.say, whole, {self.measure: self.decimals})
+                return Finding(
+                    title,
+                    subjects or [row for rows in players for row in sorted(rows & shown)],
+                    quoted,
+                )
+        return Finding()
 
     def _check_labels(self) -> None:
-        seen = set()
+        seen, last = set(), self.by[-1]
         for row in self.rows:
-            if (labels := (self.heading(self.by[:-1], row), self.label(self.by[-1], row))) in seen:
+            label = str(row[last]) if self.spec.mark == "lines" else self.label(last, row)
+            if (labels := (self.heading(self.by[:-1], row), label)) in seen:
                 raise InputError(
                     f"Two rows of the chart would both read {shorten(' '.join(labels).strip())}. "
                     "Give each a name of its own."
@@ -272,4 +293,4 @@ class Plot(ABC):
             return own
         if row[ROW] in self.picked if self.picked else not self.is_ceiling(row):
             return theme.loss if self.upper(row) < 0 else theme.accent
-        return theme.faint if stands_out or row[ROW] in self.quoted else theme.muted
+        return theme.faint if stands_out or row[ROW] in self.finding.quoted else theme.muted

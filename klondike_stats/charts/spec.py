@@ -20,6 +20,7 @@ from klondike_stats.questions.claims import Claim
 from klondike_stats.questions.facts import FACTS
 from klondike_stats.questions.measures import KINDS
 
+ROW = " row"  # the column of numbers by which a row is found again
 MARKS = ("bars", "dots", "lines", "columns", "heat", "number")  # those that a user can ask for
 
 
@@ -126,9 +127,10 @@ def _telling_apart(table: pl.DataFrame, by: Sequence[str], axes: Sequence[str]) 
     columns = [*sorted(more, key="policy".__eq__), *by]
     columns = columns or sorted({"policy", "rules"} & {*table.columns})[:1]
     if not columns or marks(*more) < table.height:
+        known = table.drop(ROW, strict=False).columns
         raise InputError(
             "Several rows of the table would share a mark. Name what tells them apart in "
-            f"`by`, or filter them. Its columns are: {', '.join(table.columns)}."
+            f"`by`, or filter them. Its columns are: {', '.join(known)}."
         )
     return columns
 
@@ -152,7 +154,8 @@ def _with_mark(
         moved = sorted(moved, key=lambda name: is_number(table, name))
         if not is_number(table, moved[-1]):
             raise InputError(
-                f"The mark {mark} runs along a number with no gaps. Give one several values."
+                f"The mark {mark} runs along numbers, and `{moved[-1]}` holds none or has empty "
+                "cells. Use the mark bars, or go by a number."
             )
         if varying - {moved[-1]}:  # columns would hide each other
             mark = "lines"
@@ -169,7 +172,7 @@ def _are_kinds(table: pl.DataFrame, column: str, measure: str) -> bool:
 
 def _checked(table: pl.DataFrame, by: Sequence[str], measure: str) -> pl.DataFrame:
     """Return the table with its numbers as floats, or refuse one that cannot be drawn."""
-    check_known("column", [*by, measure], table.columns)
+    check_known("column", [*by, measure], table.drop(ROW, strict=False).columns)
     if table.height > _MOST_ROWS:
         raise InputError(f"A chart takes up to {_MOST_ROWS:,} rows. Group or filter the table.")
     for name in by:

@@ -5,7 +5,9 @@ from typing import NamedTuple
 
 from klondike_stats.charts.edits import Edits
 from klondike_stats.charts.plot import Plot
+from klondike_stats.errors import harmless, warn
 from klondike_stats.game.ranges import SETTINGS
+from klondike_stats.questions.claims import PLACEHOLDER
 from klondike_stats.questions.facts import FACTS
 from klondike_stats.questions.measures import KINDS
 from klondike_stats.texts.labels import (
@@ -33,7 +35,7 @@ def words_of(plot: Plot) -> Words:
     """Return an editor's words, and the chart's own where there are none."""
     subtitle, terms = _subtitle(plot)
     if (own := edited(plot.edits, "subtitle", plot.say)) is not None:
-        subtitle, terms = own, _terms(plot)
+        subtitle, terms = own, "; ".join(filter(None, (_terms(plot), _prices(plot))))
     keys = [*filter(None, plot.keys())]
     if (note := edited(plot.edits, "note", plot.say)) is None:
         lead = [_players(plot), f"{capitalized(terms)}." if terms else "", _sample(plot)]
@@ -45,13 +47,21 @@ def words_of(plot: Plot) -> Words:
 
 
 def title_of(plot: Plot) -> str:
-    return edited(plot.edits, "title", plot.say) or plot.finding or _plain_title(plot)
+    return edited(plot.edits, "title", plot.say) or plot.finding.title or _plain_title(plot)
 
 
 def edited(edits: Edits, part: str, say: Language) -> str | None:
     """Return an editor's title, subtitle or note, if there is one in this language."""
     wording = getattr(edits, part)
-    return None if wording is None or not is_spoken(wording, say) else worded(wording, say)
+    if wording is None or not is_spoken(wording, say):
+        return None
+    text = worded(wording, say)
+    for each in {*PLACEHOLDER.findall(text)} - {"sample" if part == "note" else None}:
+        warn(
+            f"The {part} prints {{{each}}} as it stands. A chart's words can name a player, as in "
+            "{classic}, and a note takes {sample}. To quote a figure, use a study's `chart_title`."
+        )
+    return text
 
 
 def _plain_title(plot: Plot) -> str:
@@ -87,26 +97,44 @@ def _measure_key(plot: Plot) -> str:
 
 
 def _measure(plot: Plot) -> str:
-    return plot.say.own_name(plot.measure) or column_in_words(_measure_key(plot), plot.say)
+    usual = column_in_words(_measure_key(plot), plot.say)
+    return plot.say.own_name(plot.measure) or (
+        usual if plot.measure in KINDS else capitalized(harmless(plot.measure))
+    )
 
 
 def _subtitle(plot: Plot) -> tuple[str, str]:
     """Return the measure and the game, and those of the game's terms that did not fit."""
-    say, rule_sets, terms = plot.say, plot.shown.rule_sets, _terms(plot)
-    if not rule_sets and plot.measure not in KINDS:  # a table that may be about anything
+    say, terms = plot.say, _terms(plot)
+    if _is_foreign(plot):
         return "", ""
-    prices = {(rules.stake, rules.card_price) for rules in rule_sets}
-    is_vegas = plot.kind in IN_DOLLARS or {rules.goal for rules in rule_sets} == {"dollars"}
-    game = "chart.vegas" if is_vegas else "chart.klondike"
+    game = "chart.vegas" if _is_vegas(plot) else "chart.klondike"
     if plot.spec.mark == "number":
         lead = say(f"{game}.alone")
     else:
         lead = say(f"{game}.after", what=plot.words("subtitle") or _measure(plot))
-    if is_vegas and len(prices) == 1:
-        ((stake, price),) = prices
-        return f"{lead}: {say('chart.vegas.prices', stake=stake, price=price)}", terms
+    if prices := _prices(plot):
+        return f"{lead}: {prices}", terms
     whole = f"{lead}, {terms}"
     return (whole, "") if terms and len(whole) <= LONGEST_SUBTITLE else (lead, terms)
+
+
+def _is_foreign(plot: Plot) -> bool:
+    """Return whether the table is a user's own, which may be about anything."""
+    return not plot.shown.rule_sets and plot.measure not in KINDS
+
+
+def _is_vegas(plot: Plot) -> bool:
+    return plot.kind in IN_DOLLARS or {rules.goal for rules in plot.shown.rule_sets} == {"dollars"}
+
+
+def _prices(plot: Plot) -> str:
+    """Return what is paid and won in Vegas, if that is the same in all rows."""
+    prices = {(rules.stake, rules.card_price) for rules in plot.shown.rule_sets}
+    if len(prices) != 1 or not _is_vegas(plot):
+        return ""
+    ((stake, price),) = prices
+    return plot.say("chart.vegas.prices", stake=stake, price=price)
 
 
 def _terms(plot: Plot) -> str:
@@ -127,10 +155,13 @@ def _terms(plot: Plot) -> str:
 
 def _players(plot: Plot) -> str:
     """Return who played, unless the plot or the title says so."""
-    policy, *others = {row.get("policy") for row in plot.rows}
-    if others or policy in (None, "solver") or "a" in plot.by or plot.spec.mark == "number":
+    labels = {str(row.get("policy") or "solver") for row in plot.rows}
+    if len(labels) > 1 and "policy" not in plot.by:  # cases, which may all be of one bot
+        labels = {plot.shown.player(label).name for label in labels}
+    policy, *others = labels
+    if others or policy == "solver" or "a" in plot.by or plot.spec.mark == "number":
         return ""
-    return plot.say("chart.played_by", policy=name_of(str(policy), plot.say))
+    return plot.say("chart.played_by", policy=name_of(policy, plot.say))
 
 
 def _sample(plot: Plot) -> str:
@@ -163,8 +194,8 @@ def _caveats(plot: Plot) -> Iterator[str]:
     passes = {rules.passes for rules in rule_sets}
     hides_passes = len(passes) > 1 and "passes" not in plot.by and "case" not in plot.by
     caveats = {
-        "chart.solver": all(row.get("policy") == "solver" for row in plot.rows)
-        or plot.shown.kind == "winnability",
+        "chart.solver": _measure_key(plot) == "winnable_share",
+        "chart.all_known": all(row.get("policy") == "solver" for row in plot.rows),
         "chart.retry": any(rules.retries for rules in rule_sets),
         "chart.jokers": any(rules.jokers for rules in rule_sets),
         "chart.vegas.passes": hides_passes and any(r.preset.startswith("vegas") for r in rule_sets),
@@ -180,5 +211,6 @@ def _source(plot: Plot) -> str:
         for row in plot.rows
         if row.get("cited") is True and row.get("source")
     )
-    credit = plot.say("chart.source") if plot.style.credit is None else plot.style.credit
+    usual = "" if _is_foreign(plot) else plot.say("chart.source")
+    credit = usual if plot.style.credit is None else plot.style.credit
     return ". ".join(filter(None, [credit, *dict.fromkeys(cited)]))

@@ -139,6 +139,12 @@ def is_player(placeholder: str, labels: Container[str]) -> bool:
     return label in labels or Player.from_argument(label).is_ours
 
 
+def players_in(text: str, answer: Answer) -> list[str]:
+    """Return the labels of the players that a text names."""
+    placeholders = PLACEHOLDER.findall(text)
+    return [each.partition("|")[0] for each in placeholders if is_player(each, answer.players)]
+
+
 def quoted_in(text: str, answer: Answer) -> list[Quoted]:
     """Return the figures that a text quotes."""
     placeholders = PLACEHOLDER.findall(text)

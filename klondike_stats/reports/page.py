@@ -79,7 +79,7 @@ class Page:
         if not self.lead and picture.data and drawing.spec.mark not in ("verdicts", "histogram"):
             # The chart's own words speak of all its rows, and the card has one.
             edits = drawing.spec.edits_in(style)
-            own = Edits(highlight=edits.highlight, hide=edits.hide, names=edits.names)
+            own = replace(edits, title=None, subtitle=None, note=None)
             spec = replace(drawing.spec, own=own, asked=Edits(), is_preview=True)
             with suppress(TooSmallError):
                 figure, self.lead = replace(drawing, spec=spec).draw(replace(card, chart={}))

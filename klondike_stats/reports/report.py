@@ -74,7 +74,7 @@ class Layout:
         check_known("section", self.sections, SECTIONS, "`sections`")
         for key in ("charts", *_WORDS):  # a file's name starts with that of its kind of chart
             kinds = (name.partition("-")[0] for name in getattr(self, key))
-            check_known("chart", kinds, CHARTS, f"`{key}`")
+            check_known("chart", kinds, CHARTS, f"`{key}`, where a question's is question-NAME")
         Style(**self._only(_LOOKS))
 
     def changed(self, changes: Mapping[str, Any], lang: str = "en") -> "Layout":

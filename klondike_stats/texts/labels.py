@@ -9,7 +9,7 @@ import polars as pl
 
 from klondike_stats.errors import InputError, harmless
 from klondike_stats.game.ranges import SETTINGS
-from klondike_stats.game.rules import read_number
+from klondike_stats.game.rules import Rules, read_number
 from klondike_stats.questions.claims import as_typed
 from klondike_stats.questions.facts import FACTS, RANKS, WINNABLE
 from klondike_stats.questions.measures import KINDS
@@ -137,7 +137,8 @@ def _usual_words(column: str, value: object, say: Language) -> str:
         return words
     if isinstance(value, bool):
         return say("word.yes" if value else "word.no")
-    if isinstance(value, int | float) and column != "seed":
+    is_year = isinstance(value, int) and 0 < value < 10_000 and not say.has(f"axis.{column}")
+    if isinstance(value, int | float) and not (is_year or column == "seed"):
         return say.estimate(value, "rate" if column == "slips" else "number")
     if column == "rules":
         with suppress(InputError):  # a column of the user's own
@@ -151,8 +152,16 @@ def label_of(row: Row, column: str, say: Language, axes: Container[str] = ()) ->
         return side_of(row, column, say).label
     if column == "rules" and "run" in row and (apart := [n for n in SETTINGS if n in axes]):
         words = say.rules(row[column], apart=apart) or say("rules.usual")
-        return say.own_name(words) or words
+        return say.own_name(rules_apart(row, apart), words) or words
     return value_in_words(column, row.get(column), say)
+
+
+def rules_apart(row: Row, axes: Container[str]) -> str:
+    """Return the label of a run's rules less the settings among the axes, as for a whole line."""
+    if not ({"run", "rules"} <= row.keys() and any(name in axes for name in SETTINGS)):
+        return ""
+    usual = Rules(Rules.parse(row["rules"]).preset)
+    return Rules.parse(row["rules"], **{n: getattr(usual, n) for n in SETTINGS if n in axes}).label
 
 
 def listed_in_words(columns: Sequence[str], say: Language) -> str:

@@ -29,7 +29,7 @@ def plots(report, section):
 
 
 def finding_of(drawing):
-    return plot_of(drawing.spec, drawing.subject, drawing.say, Style()).finding
+    return plot_of(drawing.spec, drawing.subject, drawing.say, Style()).finding.title
 
 
 def answers(report):

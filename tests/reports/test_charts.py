@@ -89,3 +89,11 @@ def test_the_changelogs_steps_draw_each_chart_that_became_a_table():
         title = plotted(tables[table], by=json.loads(by), measure=measure).get_title("left")
         assert title[0].isupper()
         assert "_" not in title
+
+
+def test_a_users_table_gets_none_of_our_words():
+    table = pl.DataFrame({"year": [2019, 2020, 2021], "won": [12, 19, 43]})
+    with pytest.warns(ks.KlondikeWarning, match="divide the column by 100"):
+        ax = ks.charts.plot(table, by="year", measure="won", unit="percent")
+    assert [each.get_text() for each in ax.figure.texts] == ["Won, by year"]
+    assert [each.get_text() for each in ax.get_xticklabels()] == ["2019", "2020", "2021"]

@@ -135,3 +135,40 @@ def test_so_does_the_title_of_a_study_in_one_language(cli):
     assert words_in("mine/question-1.txt")["Title"] == "The simple bot against a hasty bot"
     assert cli("report mine --lang uk").err.count("was written for --lang en") == 2
     assert words_in("mine/question-1.txt")["Title"] == "Перемоги в косинці залежно від бота"
+
+
+@pytest.mark.parametrize("name", ["draw1", "draw=1", "Draw 1"])
+def test_a_rule_set_names_its_whole_line(name):
+    labels = texts_of(ks.tables(MAIN).chart("passes_win_rate", hide=name).axes[0])
+    assert [text for text in labels if "Draw" in text] == []
+    assert len([text for text in labels if "bot" in text]) == 2
+
+
+def test_a_new_title_and_subtitle_leave_who_played_and_for_what_in_the_note():
+    own = {"vegas_conditions": "Mine"}
+    note = texts_of(ks.tables(MAIN).chart("vegas_conditions", titles=own, subtitles=own))[2]
+    assert note.startswith("Played by the expert bot. Vegas draw 3") and "pay $52" in note
+
+
+@pytest.mark.parametrize("title", ["{expert} wins {policy=expert}", "Games that {expert} wins"])
+def test_a_cards_title_is_about_its_figure(title):
+    Path("study.toml").write_text(f"""
+        sections = ["questions"]
+        [[question]]
+        rules = "draw1"
+        policies = ["classic", "expert"]
+        mark = "number"
+        chart_title = "{title}"
+    """)
+    tables = ks.tables(ks.study("study.toml", 200, charts=[], progress=False, jobs=1).parent)
+    rates = dict(tables["question-1"].select("policy", "win_rate").rows())
+    figure, sentence = texts_of(tables.chart("question-1").axes[0])
+    assert figure == f"{rates['expert']:.0%}" and "he expert bot wins" in sentence
+    for change in ({"highlight": "classic"}, {"hide": "expert"}):
+        figure, sentence = texts_of(tables.chart("question-1", **change).axes[0])
+        assert (figure, sentence) == (f"{rates['classic']:.0%}", "Games won by the simple bot")
+
+
+def test_a_placeholder_that_stays_unfilled_gets_a_warning():
+    with pytest.warns(ks.KlondikeWarning, match="The note prints {samples} as it stands"):
+        ks.picture(RATES, "a.svg", note="{samples} by {classic}")

@@ -169,7 +169,7 @@ def _sample(plot: Plot) -> str:
     say, confidence, parts = plot.say, plot.shown.confidence, []
     is_of_kinds = plot.measure == "share" or (plot.varying(plot.by) and {*plot.by} & {*FACTS})
     basis = "all_deals" if is_of_kinds and "all_deals" in plot.rows[0] else "deals"
-    if counts := sorted(row[basis] for row in plot.rows if row.get(basis)):
+    if counts := sorted(row[basis] for row in plot.rows if isinstance(row.get(basis), int)):
         parts.append(
             say("chart.deals" if counts[0] == counts[-1] else "chart.fewest", deals=counts[0])
         )

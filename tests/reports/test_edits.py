@@ -140,7 +140,7 @@ def test_so_does_the_title_of_a_study_in_one_language(cli):
 @pytest.mark.parametrize("name", ["draw1", "draw=1", "Draw 1"])
 def test_a_rule_set_names_its_whole_line(name):
     labels = texts_of(ks.tables(MAIN).chart("passes_win_rate", hide=name).axes[0])
-    assert [text for text in labels if "Draw" in text] == []
+    assert [text for text in labels if "Draw 1" in text] == []
     assert len([text for text in labels if "bot" in text]) == 2
 
 

@@ -14,7 +14,7 @@ from klondike_stats.charts.files import file_of
 from klondike_stats.charts.picture import lay_out, plot_of
 from klondike_stats.charts.spec import NAMED, ChartSpec
 from klondike_stats.charts.style import StyleLike, style_of
-from klondike_stats.charts.words import Words, edited
+from klondike_stats.charts.words import Words, reworded
 from klondike_stats.errors import InputError, shorten, warn
 from klondike_stats.game.deal import Deal
 from klondike_stats.game.position import Position
@@ -91,8 +91,7 @@ def picture(
         position, edits = _position_of(subject), replace(spec, name="cards").edits_in(style)
         say = say.knowing(spoken(edits.names, say), {})
         arrow, basis = _arrow(position, move, odds, say, edits.decimals)
-        title, subtitle, note = (edited(edits, part, say) for part in Words._fields[:3])
-        words = Words(title or "", subtitle or "", basis if note is None else note)
+        words = reworded(Words(note=basis), edits, say)
         figure = cards_figure(position, arrow, style, say, words, reveal)
         replace_file(path, file_of(figure, format, style, outlines=True))
         style.edits.warn_of_unmet(())
@@ -105,7 +104,8 @@ def picture(
     elif answer.kind == "comparison":
         answer = answer.leaderboard()
     ledger = None if answer.kind in _CHARTS else companions_of(path)
-    figure, drawn = lay_out(plot := plot_of(spec, answer, say, style))
+    plot, words = plot_of(spec, answer, say, style)
+    figure, drawn = lay_out(plot, words)
     if ledger:
         ledger.write(
             {f"{path.stem}.{end}": data for end, data in companions(drawn, command).items()}

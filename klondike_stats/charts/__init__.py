@@ -15,7 +15,6 @@ from klondike_stats.charts.picture import lay_out, plot_of
 from klondike_stats.charts.spec import MARKS, NAMED, ChartSpec
 from klondike_stats.charts.style import Style as Style
 from klondike_stats.charts.style import StyleLike, style_of
-from klondike_stats.charts.words import title_of
 from klondike_stats.errors import InputError, check_known, warn
 from klondike_stats.limits import as_list
 from klondike_stats.questions.summary import answer_in
@@ -86,7 +85,7 @@ def _draw(
     """Draw a table on `ax`, or else in a new figure as a report would, and return the axes."""
     answer, style = answer_in(table, () if spec.name in NAMED else spec.by), style_of(style)
     asked = Edits.of(**edits)
-    plot = plot_of(replace(spec, asked=asked), answer, language(lang), style)
+    plot, words = plot_of(replace(spec, asked=asked), answer, language(lang), style)
     for each in (style.edits, plot.edits):
         each.warn_of_unmet(plot.met)
     if spec.kind in ("rate", "points") and max(map(abs, map(plot.value, plot.rows))) > 1:
@@ -94,9 +93,9 @@ def _draw(
     if ax is None:
         from matplotlib import pyplot  # which picks a backend
 
-        figure, picture = lay_out(plot)
+        figure, picture = lay_out(plot, words)
         pyplot.figure(figure)  # so that a notebook shows it
-        figure.axes[0].set_title(picture.words.title, loc="left", visible=False)  # as in the frame
+        figure.axes[0].set_title(words.title, loc="left", visible=False)  # as in the frame
         picture.warn_if_small()
         return figure.axes[0]
     if asked.subtitle or asked.note:
@@ -105,7 +104,7 @@ def _draw(
         ax.figure.set_facecolor(style.tones.paper)
     canvas = Canvas(ax, style, style.shape.font * _ON_OWN_AXES)
     plot.draw(canvas)
-    heading = canvas.wrapped(title_of(plot), canvas.width * 0.7, "bold")
+    heading = canvas.wrapped(words.title, canvas.width * 0.7, "bold")
     look = canvas.lettering(fontweight="bold")
     ax.set_title(heading, loc="left", visible=plot.spec.mark != "number", **look)
     choose_fonts(ax)

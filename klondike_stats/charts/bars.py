@@ -87,12 +87,11 @@ class Bars(Plot):
     def _draw_panel(
         self, canvas: Canvas, rows: Rows, band: int, own: list[Row], zero: float, is_roomy: bool
     ) -> None:
-        has_zero_line = min(self._ends(row)[0] for row in self.rows) < 0
         middles = [rows.middles[band, self._row_label(row)] for row in own]
         for row, middle in zip(own, middles, strict=True):
             if row[self.measure] is not None:
                 self._draw_mark(canvas, row, zero, middle, _THICKNESS * rows.pitch)
-            (least, most), look = self._ends(row), canvas.look_of(self.color(row))
+            (least, most), look = self.ends(row), canvas.look_of(self.color(row))
             if is_roomy and self._is_loss(row):
                 at, look = (zero + least, middle), look | {"ha": "right"}
                 canvas.write(self.figure(row), at, (-_NUDGE * canvas.em, 0), **look)
@@ -100,7 +99,7 @@ class Bars(Plot):
                 canvas.write(
                     self.figure(row), (zero + most, middle), (_NUDGE * canvas.em, 0), **look
                 )
-        if has_zero_line:
+        if self._has_zero_line:
             tops = np.array(middles) - rows.pitch / 2
             canvas.ax.vlines([zero] * len(own), tops, tops + rows.pitch, self.theme.ink, lw=0.9)
 
@@ -120,18 +119,16 @@ class Bars(Plot):
         proved = min(0, self.upper(row)) if self.value(row) < 0 else self.value(row)
         canvas.ax.barh(middle, proved, thick, left=zero, color=self.color(row), linewidth=0)
 
-    def _ends(self, row: Row) -> tuple[float, float]:
-        """Return the least and the most that is drawn of a row."""
-        interval = self.estimate(row)[1:] if self.shows_intervals else ()
-        ends = [0, self.value(row), self.upper(row), *(end or 0 for end in interval)]
-        return min(ends), max(ends)
+    @cached_property
+    def _has_zero_line(self) -> bool:
+        return any(self.ends(row)[0] < 0 for row in self.rows)
 
     def _is_loss(self, row: Row) -> bool:
         return self.value(row) < 0 and self.upper(row) <= 0
 
     def _reaches(self, canvas: Canvas, row: Row, is_roomy: bool) -> Iterator[_Reach]:
         room = canvas.widest([self.figure(row)], "bold") + _NUDGE * canvas.em
-        on_left, (least, most) = is_roomy and self._is_loss(row), self._ends(row)
+        on_left, (least, most) = is_roomy and self._is_loss(row), self.ends(row)
         yield from ((least, room if on_left else 0, 0), (most, 0, 0 if on_left else room))
 
     def _row_label(self, row: Row) -> str:

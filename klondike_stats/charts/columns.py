@@ -31,7 +31,7 @@ class Columns(Lines):
         has_room = (widest + 3) * len(self.rows) < plane.span
         for row in {row[ROW]: row for row in (self.rows if has_room else keys)}.values():
             plane.label(
-                self.figure(row), (self.point(row)[0], self._top(row)), [ABOVE], **look[row[ROW]]
+                self.figure(row), (self.point(row)[0], self.ends(row)[1]), [ABOVE], **look[row[ROW]]
             )
 
     def draw_columns(self, canvas: Canvas, thickness: float) -> Plane:
@@ -45,11 +45,8 @@ class Columns(Lines):
         colors = [*map(self.color, self.rows)]
         canvas.ax.bar(places, values, step * thickness, color=colors, linewidth=0)
         for place, row in zip(places, self.rows, strict=True):
-            left, right, top = (
-                place - step * thickness / 2,
-                place + step * thickness / 2,
-                self._top(row),
-            )
+            half, top = step * thickness / 2, self.ends(row)[1]
+            left, right = place - half, place + half
             plane.keep_clear([(left, 0), (left, top), (right, top), (right, 0)])
             if self.is_range(row):
                 more = self.upper(row) - self.value(row)
@@ -62,10 +59,6 @@ class Columns(Lines):
             plane.stack([(level, (last, self.level[1]), self.theme.loss)], last, 1)
         plane.mark_places(ticks)
         return plane
-
-    def _top(self, row: Row) -> float:
-        high = self.estimate(row).high if self.shows_intervals else None
-        return max(0, self.upper(row), high or 0)
 
 
 class Histogram(Columns):

@@ -63,8 +63,8 @@ class Picture(NamedTuple):
             )
 
 
-def plot_of(spec: ChartSpec, answer: Answer, say: Language, style: Style) -> Plot:
-    """Return the plot that a spec makes of an answer, or refuse a table that does not suit it."""
+def plot_of(spec: ChartSpec, answer: Answer, say: Language, style: Style) -> tuple[Plot, Words]:
+    """Return the plot and the words that a spec makes of an answer, or refuse its table."""
     try:
         if spec.mark == "record":
             spec, answer = record_chart(spec, answer, say)
@@ -73,18 +73,17 @@ def plot_of(spec: ChartSpec, answer: Answer, say: Language, style: Style) -> Plo
         whole = replace(answer, table=answer.table.with_row_index(ROW))
         spec, answer = arranged(spec, whole)
         plot = _PLOTS[spec.mark](spec, answer, whole, say, style)
-        words_of(plot)
+        return plot, words_of(plot)
     except (KeyError, pl.exceptions.ColumnNotFoundError) as error:
         raise InputError(
             f"This is not the table that the chart {spec.name} draws: a column is missing "
             f"({str(error).splitlines()[0]}). docs/charts.md says which it takes."
         ) from error
-    return plot
 
 
-def lay_out(plot: Plot) -> tuple[Figure, Picture]:
+def lay_out(plot: Plot, words: Words) -> tuple[Figure, Picture]:
     """Return a chart in its frame, with its words and its data."""
-    words, style, attempts = words_of(plot), plot.style, []
+    style, attempts = plot.style, []
     # A number has its title in the plot, under a line of capitals.
     is_number = isinstance(plot, Number)
     around = words._replace(title="", subtitle=words.subtitle.upper()) if is_number else words

@@ -22,7 +22,7 @@ from klondike_stats.questions.question import in_english
 from klondike_stats.stats.intervals import Estimate, Row
 from klondike_stats.texts.labels import aliases_of, column_in_words, label_of, rules_apart, side_of
 from klondike_stats.texts.language import Language, plain
-from klondike_stats.texts.rounding import SCALES, readers_decimals
+from klondike_stats.texts.rounding import SCALES, readers_decimals, shown_ends
 from klondike_stats.texts.wording import is_spoken, spoken, worded
 
 _FEW_DEALS, _MOST_READINGS = 30, 12
@@ -116,10 +116,11 @@ class Plot(ABC):
 
     def readings(self) -> Iterator[str]:
         """Yield its figures for the alt text. Of a long line, its ends and key points must do."""
+        naming = self.varying(self.by) or self.by
         for rows in self.groups(self.by[:-1]).values():
             keys = {rows[0][ROW], rows[-1][ROW], *self.finding.quoted}
             for row in (row for row in rows if len(rows) <= _MOST_READINGS or row[ROW] in keys):
-                yield f"{self.heading(self.varying(self.by) or self.by, row)}: {self.figure(row)}"
+                yield f"{self.heading(naming, row)}: {self.figure(row)}"
 
     def _aliases_of(self, row: Row) -> set[str]:
         """Return all that a row answers to: its labels, renamed or not, and its values."""
@@ -188,17 +189,15 @@ class Plot(ABC):
         return groups
 
     def heading(self, columns: Sequence[str], row: Row) -> str:
-        words = self._usual_heading(columns, row)
-        return self.say.own_name(words) or words
+        return self.say.renamed(self._usual_heading(columns, row))
 
     def _usual_heading(self, columns: Sequence[str], row: Row) -> str:
         return ", ".join(filter(None, (self.named_label(name, row) for name in columns)))
 
     def named_label(self, column: str, row: Row) -> str:
         """Return a label that can stand alone, which a bare number cannot."""
-        words = self._usual_label(column, row)
         aliases = aliases_of(column, row[column]) if self.name(column) else []
-        return self.say.own_name(*aliases, words) or words
+        return self.say.renamed(self._usual_label(column, row), *aliases)
 
     def _usual_label(self, column: str, row: Row) -> str:
         if column == "draw" and not self.say.own_name(column):
@@ -229,13 +228,10 @@ class Plot(ABC):
         if row[self.measure] is None:
             return "–"
         text = self.say.rounded(self.estimate(row), self.upper(row), self.kind, self.decimals)
-        if self.kind == "money" and row[self.measure] and text == self._nothing:
+        is_nothing = self.kind == "money" and text == self.say.amount(0, "money", self.decimals)
+        if is_nothing and row[self.measure]:
             text = self.say("chart.even")
         return f"{text}*" if self.is_rare(row) else text
-
-    @property
-    def _nothing(self) -> str:
-        return self.say.amount(0, self.kind, self.decimals)
 
     def estimate(self, row: Row) -> Estimate:
         return Estimate.of(row, self.measure)
@@ -250,11 +246,8 @@ class Plot(ABC):
 
     def is_range(self, row: Row) -> bool:
         """Return whether undecided deals make a row's figure one with two ends."""
-        low, high = (
-            end * SCALES[self.kind] * 10**self.decimals
-            for end in (self.value(row), self.upper(row))
-        )
-        return bool(high - low >= 0.5 and round(low) != round(high))
+        ends = shown_ends(self.value(row), self.upper(row), self.kind, self.decimals)
+        return len({round(end * SCALES[self.kind], self.decimals) for end in ends}) > 1
 
     def is_rare(self, row: Row) -> bool:
         """Return whether a kind has so few deals that it must not stand out, whatever its luck."""
@@ -274,6 +267,12 @@ class Plot(ABC):
     def shows_intervals(self) -> bool:
         values = [0, *map(self.value, self.rows), *map(self.upper, self.rows)]
         return bool(self.intervals_key) and self.margin > _WIDE * (max(values) - min(values))
+
+    def ends(self, row: Row) -> tuple[float, float]:
+        """Return the least and the most that is drawn of a row's bar or column."""
+        interval = self.estimate(row)[1:] if self.shows_intervals else ()
+        ends = [0, self.value(row), self.upper(row), *(end or 0 for end in interval)]
+        return min(ends), max(ends)
 
     def is_ceiling(self, row: Row) -> bool:
         return row.get("policy") == "solver" and len({each["policy"] for each in self.rows}) > 1

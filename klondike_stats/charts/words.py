@@ -21,7 +21,7 @@ from klondike_stats.texts.language import Language
 from klondike_stats.texts.rounding import IN_DOLLARS, rounded_up
 from klondike_stats.texts.wording import is_spoken, worded
 
-LONGEST_TITLE, LONGEST_SUBTITLE = 70, 92  # letters, of those that we write
+_LONGEST_TITLE, _LONGEST_SUBTITLE = 70, 92  # letters, of those that we write
 
 
 class Words(NamedTuple):
@@ -34,10 +34,10 @@ class Words(NamedTuple):
 def words_of(plot: Plot) -> Words:
     """Return an editor's words, and the chart's own where there are none."""
     subtitle, terms = _subtitle(plot)
-    if (own := edited(plot.edits, "subtitle", plot.say)) is not None:
+    if (own := _edited(plot.edits, "subtitle", plot.say)) is not None:
         subtitle, terms = own, "; ".join(filter(None, (_terms(plot), _prices(plot))))
     keys = [*filter(None, plot.keys())]
-    if (note := edited(plot.edits, "note", plot.say)) is None:
+    if (note := _edited(plot.edits, "note", plot.say)) is None:
         lead = [_players(plot), f"{capitalized(terms)}." if terms else "", _sample(plot)]
         note = " ".join(filter(None, [*lead, *keys, next(_caveats(plot), "")]))
     else:  # the plot's asterisks still need their notes
@@ -47,10 +47,20 @@ def words_of(plot: Plot) -> Words:
 
 
 def title_of(plot: Plot) -> str:
-    return edited(plot.edits, "title", plot.say) or plot.finding.title or _plain_title(plot)
+    return _edited(plot.edits, "title", plot.say) or plot.finding.title or _plain_title(plot)
 
 
-def edited(edits: Edits, part: str, say: Language) -> str | None:
+def reworded(usual: Words, edits: Edits, say: Language) -> Words:
+    """Return the words of a picture of cards, with an editor's in their place."""
+    title, subtitle, note = (_edited(edits, part, say) for part in ("title", "subtitle", "note"))
+    return Words(
+        title or usual.title,
+        usual.subtitle if subtitle is None else subtitle,
+        usual.note if note is None else note,
+    )
+
+
+def _edited(edits: Edits, part: str, say: Language) -> str | None:
     """Return an editor's title, subtitle or note, if there is one in this language."""
     wording = getattr(edits, part)
     if wording is None or not is_spoken(wording, say):
@@ -75,7 +85,7 @@ def _plain_title(plot: Plot) -> str:
         what = say.message(f"title.{_measure_key(plot)}") or what
     by = [name for name in plot.varying(plot.by) if name not in ("a", "b", "case")]
     title = say("chart.title", measure=what, by=listed_in_words(by, say)) if by else what
-    return title if len(title) <= LONGEST_TITLE or plot.measure not in KINDS else what
+    return title if len(title) <= _LONGEST_TITLE or plot.measure not in KINDS else what
 
 
 def _sentence_of_a_number(plot: Plot, what: str) -> str:
@@ -116,7 +126,7 @@ def _subtitle(plot: Plot) -> tuple[str, str]:
     if prices := _prices(plot):
         return f"{lead}: {prices}", terms
     whole = f"{lead}, {terms}"
-    return (whole, "") if terms and len(whole) <= LONGEST_SUBTITLE else (lead, terms)
+    return (whole, "") if terms and len(whole) <= _LONGEST_SUBTITLE else (lead, terms)
 
 
 def _is_foreign(plot: Plot) -> bool:

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field, replace
+from functools import cached_property
 from itertools import product
 from typing import Any, Self
 
@@ -68,7 +69,7 @@ class Answer:
         names = names or {rules.goal for rules in self.rule_sets}
         return GOALS[names.pop() if len(names) == 1 else "wins"]
 
-    @property
+    @cached_property
     def rule_sets(self) -> set[Rules]:
         columns = self.table.select(pl.selectors.matches("^rules(_[ab])?$")).iter_columns()
         labels = (label for column in columns for label in column.drop_nulls().unique())

@@ -77,7 +77,7 @@ def companions_of(picture: Path) -> OwnFiles:
 
 def _warn_of_unused(report: Report, say: Language, page: Page, given: Collection[str]) -> None:
     """Warn of what a user asked of a report and did not get."""
-    layout = report.layout
+    layout, style = report.layout, report.layout.look()
     charts = {item.name for item in page.items if isinstance(item, Drawn)}
     charts |= {name.partition("-")[0] for name in charts}
     shown = [name for name in layout.sections if any(section_blocks(report, name, say))]
@@ -99,10 +99,10 @@ def _warn_of_unused(report: Report, say: Language, page: Page, given: Collection
             if name not in met:
                 warn(f"{flag} {name} has no effect: {reason}.")
     if charts or {"highlight", "hide"} & set(given):
-        layout.look().edits.warn_of_unmet(page.met)
+        style.edits.warn_of_unmet(page.met)
     if "names" in given:
         Edits(names=layout.names).warn_of_unmet(page.met | {plain(name) for name in named if name})
-    for name in layout.look().chart.keys() - page.charts:
+    for name in style.chart.keys() - page.charts:
         warn(f"The style's [chart.{name}] has no effect: this report has no chart of that name.")
     for key in sorted({"bankroll", "risk"} & set(given) - named):
         warn(f"--{key} has no effect: only the section `vegas` reads it.")

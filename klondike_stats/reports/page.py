@@ -69,7 +69,8 @@ class Page:
             return
         picture.warn_if_small()
         self.met.update(picture.met)
-        drawing.spec.edits_in(style).warn_of_unmet(picture.met, f"the chart {drawing.name}")
+        edits = drawing.spec.edits_in(style)
+        edits.warn_of_unmet(picture.met, f"the chart {drawing.name}")
         files = {kind: file(figure, kind) for kind in METADATA} | companions(picture, command)
         self.files |= {f"{drawing.name}.{kind}": data for kind, data in files.items()}
         phone, card = (replace(style, size=size) for size in ("phone", "card"))
@@ -78,7 +79,6 @@ class Page:
         )
         if not self.lead and picture.data and drawing.spec.mark not in ("verdicts", "histogram"):
             # The chart's own words speak of all its rows, and the card has one.
-            edits = drawing.spec.edits_in(style)
             own = replace(edits, title=None, subtitle=None, note=None)
             spec = replace(drawing.spec, own=own, asked=Edits(), is_preview=True)
             with suppress(TooSmallError):

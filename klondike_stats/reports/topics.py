@@ -15,7 +15,7 @@ from klondike_stats.charts.cards import Arrow, cards_figure
 from klondike_stats.charts.picture import Picture, lay_out, plot_of
 from klondike_stats.charts.spec import NAMED, ChartSpec
 from klondike_stats.charts.style import Style
-from klondike_stats.charts.words import Words, edited
+from klondike_stats.charts.words import Words, reworded
 from klondike_stats.errors import InputError
 from klondike_stats.formats.any_format import position_in
 from klondike_stats.game.ranges import SETTINGS
@@ -77,11 +77,12 @@ class Drawing:
     def draw(self, style: Style) -> tuple[Figure, Picture]:
         subject, say = self.subject, self.say
         if isinstance(subject, Answer):
-            return lay_out(plot_of(self.spec, subject, say, style))
-        position, edits = position_in(subject.position), self.spec.edits_in(style)
-        usual = worded(subject.title, say), say("chart.position", rules=say.rules(position.rules))
-        title, subtitle, note = (edited(edits, part, say) for part in Words._fields[:3])
-        words = Words(title or usual[0], usual[1] if subtitle is None else subtitle, note or "")
+            return lay_out(*plot_of(self.spec, subject, say, style))
+        position = position_in(subject.position)
+        subtitle = say("chart.position", rules=say.rules(position.rules))
+        words = reworded(
+            Words(worded(subject.title, say), subtitle), self.spec.edits_in(style), say
+        )
         arrow = Arrow(position.move(subject.move)) if subject.move else None
         figure = cards_figure(position, arrow, style, say, words)
         return figure, Picture(words, say("page.alt_cards", title=words.title))

@@ -86,7 +86,7 @@ def column_in_words(column: str, say: Language) -> str:
     heading = say.message(f"column.{column}") if column in KINDS else ""
     words = say.message(f"axis.{column}") or heading or _one_line(column)
     words = capitalized(_fact_in_words(column, say)) if column in FACTS else words
-    return say.own_name(column, words) or words
+    return say.renamed(words, column)
 
 
 def heading_of(column: str, say: Language) -> str:
@@ -104,7 +104,7 @@ def _fact_in_words(fact: str, say: Language) -> str:
 def condition_in_words(where: object, say: Language) -> str:
     key = "any" if where is None else "winnable" if where == WINNABLE else "other"
     words = say(f"where.{key}", condition=_one_line(str(where)))
-    return say.own_name(*aliases_of("where", where), words) or words
+    return say.renamed(words, *aliases_of("where", where))
 
 
 def shared_condition(table: pl.DataFrame, say: Language) -> str:
@@ -126,8 +126,7 @@ def value_in_words(column: str, value: object, say: Language) -> str:
         return condition_in_words(value, say)
     if column == "policy" and isinstance(value, str):
         return _one_line(name_of(value, say).label)
-    words = _usual_words(column, value, say)
-    return _one_line(say.own_name(*aliases_of(column, value), words) or words)
+    return _one_line(say.renamed(_usual_words(column, value, say), *aliases_of(column, value)))
 
 
 def _usual_words(column: str, value: object, say: Language) -> str:
@@ -152,7 +151,7 @@ def label_of(row: Row, column: str, say: Language, axes: Container[str] = ()) ->
         return side_of(row, column, say).label
     if column == "rules" and "run" in row and (apart := [n for n in SETTINGS if n in axes]):
         words = say.rules(row[column], apart=apart) or say("rules.usual")
-        return say.own_name(rules_apart(row, apart), words) or words
+        return say.renamed(words, rules_apart(row, apart))
     return value_in_words(column, row.get(column), say)
 
 

@@ -31,6 +31,7 @@ from klondike_stats.texts.rounding import (
     SCALES,
     exact_decimals,
     readers_decimals,
+    shown_ends,
     supported_decimals,
 )
 
@@ -81,6 +82,10 @@ class Language(Formatter):
     def own_name(self, *aliases: str) -> str:
         """Return a user's name for the thing that has these aliases, or nothing."""
         return next(filter(None, (self.names.get(plain(each)) for each in aliases)), "")
+
+    def renamed(self, words: str, *aliases: str) -> str:
+        """Return a user's name for what has these words and aliases, or else the words."""
+        return self.own_name(*aliases, words) or words
 
     def message(self, key: str) -> str:
         """Return a message as it stands, or nothing if there is none."""
@@ -180,11 +185,9 @@ class Language(Formatter):
         return self._range(value.value, upper, kind, decimals)
 
     def _range(self, low: float, high: float | None, kind: str, decimals: int) -> str:
-        """Return a range, or its middle if it is too narrow to show in these decimals."""
-        high = low if high is None else high
-        if (high - low) * SCALES[kind] < 10**-decimals / 2:
-            low = high = (low + high) / 2
-        first, last = (self.amount(end, kind, decimals) for end in (low, high))
+        """Return a range in words, or one figure if its ends read alike."""
+        ends = shown_ends(low, low if high is None else high, kind, decimals)
+        first, last = (self.amount(end, kind, decimals) for end in ends)
         return first if first == last else self("unit.range", low=first, high=last)
 
     def figure(self, row: Row, name: str, kind: str, interval: bool = True) -> str:

@@ -42,6 +42,12 @@ def exact_decimals(value: float, kind: str) -> int:
     return 2 if kind in IN_DOLLARS and decimals else decimals
 
 
+def shown_ends(low: float, high: float, kind: str, decimals: int) -> tuple[float, float]:
+    """Return a range's ends, or its middle twice if it is too narrow to show in these decimals."""
+    is_narrow = (high - low) * SCALES[kind] < 10**-decimals / 2
+    return ((low + high) / 2,) * 2 if is_narrow else (low, high)
+
+
 def rounded_up(margin: float, kind: str) -> float:
     """Return a margin of error with one digit, or two after a 1, in its written unit."""
     decimals = _place_of((scaled := margin * SCALES[kind]) / 2)

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 
 from klondike_stats.errors import is_one_line, shorten, warn
 from klondike_stats.questions.answer import Answer
-from klondike_stats.questions.claims import PLACEHOLDER, Quoted, is_player, quoted_by, quoted_in
+from klondike_stats.questions.claims import PLACEHOLDER, Quoted, is_player, quoted_in
 from klondike_stats.questions.measures import KINDS
 from klondike_stats.questions.question import Wording, in_english
 from klondike_stats.stats.intervals import Estimate
@@ -29,12 +29,13 @@ def worded(
         wording = say.message(wording.get("key", "")) or wording.get(say.code, in_english(wording))
     text = "".join(letter if is_one_line(f"{letter}.") else " " for letter in wording)
     together = quoted_in(text, answer) if answer else []
+    in_turn = iter(together)
 
     def fill(placeholder: re.Match[str]) -> str:
         if is_player(placeholder[1], say.players):
             words = _player(placeholder[1], say)
         elif answer:
-            words = _quote(quoted_by(placeholder[1], answer), together, say, decimals or {})
+            words = _quote(next(in_turn), together, say, decimals or {})
         else:
             return placeholder[0]
         before = text[: placeholder.start()]

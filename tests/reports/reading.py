@@ -29,7 +29,7 @@ def plots(report, section):
 
 
 def finding_of(drawing):
-    return plot_of(drawing.spec, drawing.subject, drawing.say, Style()).finding.title
+    return plot_of(drawing.spec, drawing.subject, drawing.say, Style())[0].finding.title
 
 
 def answers(report):

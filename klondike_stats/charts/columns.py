@@ -12,6 +12,7 @@ from klondike_stats.charts.lines import Lines
 from klondike_stats.charts.plane import ABOVE, LEFT, NUDGE, RIGHT, Plane
 from klondike_stats.charts.spec import ROW
 from klondike_stats.errors import InputError
+from klondike_stats.game.rules import Rules
 from klondike_stats.stats.intervals import Row, mean_of, wilson
 from klondike_stats.texts.rounding import is_rough
 
@@ -82,12 +83,19 @@ class Histogram(Columns):
             any(plane.label(text, at, ways, **look) for at, ways in spots)
 
     def _part_of(self, row: Row) -> str:
-        if row["cards"] == self.all_rows[-1]["cards"]:
+        if row["cards"] == self._cards_to_win:
             return "won"
         return "lost" if row["net"] < 0 else "gained" if row["net"] else ""
 
     @cached_property
+    def _cards_to_win(self) -> int:
+        return Rules.parse(self.rows[0]["rules"]).cards_to_win
+
+    @cached_property
     def _parts(self) -> dict[str, list[Row]]:
+        """The rows of each part. A filtered table has none, since its sums would be wrong."""
+        if len(self.all_rows) <= self._cards_to_win:
+            return {}
         parts = {
             name: [row for row in self.all_rows if self._part_of(row) == name] for name in _PARTS
         }
@@ -106,6 +114,8 @@ class Histogram(Columns):
         return self.say(f"chart.cards_distribution.{part}", share=share)
 
     def keys(self) -> Iterator[str]:
+        if not self._parts:
+            return
         games, total, squares = (self._total(self.all_rows, power) for power in range(3))
         mean = mean_of(int(games), total, squares, self.shown.confidence)
         figure = self.say.estimate(mean, "money", is_rough(mean, "money"))
@@ -117,7 +127,8 @@ class Histogram(Columns):
 
     @cached_property
     def margin(self) -> float:
-        return max(self.estimate(row).margin for row in map(self._together, self._parts.values()))
+        parts = [*map(self._together, self._parts.values())]
+        return max(self.estimate(row).margin for row in parts or self.rows)
 
     @cached_property
     def shows_intervals(self) -> bool:
@@ -127,7 +138,7 @@ class Histogram(Columns):
         return ""
 
     def readings(self) -> Iterator[str]:
-        return map(self._label_of, self._parts)
+        return map(self._label_of, self._parts) if self._parts else super().readings()
 
     def color(self, row: Row) -> str:
         colors = {"lost": self.theme.loss, "won": self.theme.accent}

@@ -26,7 +26,7 @@ def test_the_main_pages_lead_charts_state_findings_with_their_terms(main):
     assert "of draw-3 deals; 82% can be won" in finding_of(odds)
     assert odds.subject.table["rules"][0] == "draw3"
     terms = finding_of(plots(Report.read(ROOT / "reports/main"), "vegas")["vegas_conditions"])
-    assert terms == "Without three advantages, the expert bot loses most of its profit"
+    assert terms == "Three advantages give the expert bot most of its Vegas draw-3 profit"
     recycling = plots(main, "recycling")
     assert "Recycling lifts the simple bot" in finding_of(recycling["passes_win_rate"])
     assert "may take cards back from the foundations" in answers(main)[VEGAS]
@@ -47,7 +47,7 @@ def test_a_title_goes_with_the_claim_behind_it():
         plots(each, "recycling")["recycle_worth"].draw(Style())[1].words.title
         for each in (report, doubted)
     )
-    assert found == "For the simple bot, six recycles each earn more than they cost"
+    assert found == "In draw 3, six recycles each earn the simple bot more than they cost"
     assert plain == "What each recycle of the stock earns"
 
 

@@ -61,6 +61,13 @@ def test_the_histograms_parts_are_its_columns_added_up(seven):
     assert ticks == pytest.approx({"−$52": 0, "$0": 10.4, "+$100": 30.4, "+$208": 52})
 
 
+def test_a_part_of_the_histogram_claims_nothing_of_all_games(seven):
+    ax = ks.charts.cards_distribution(seven["question-vegas"].filter(pl.col("cards") <= 20))
+    assert texts_of(ax) == []
+    assert "average" not in " ".join(texts_of(ax.figure))
+    assert {to_hex(bar.get_facecolor()) for bar in ax.patches} == {THEME.loss, THEME.muted}
+
+
 def test_columns_have_their_figures_and_their_cost(seven):
     figures = [f"{each:.0f}" for each in seven["question-recycles"]["brings"]]
     assert texts_of(seven.chart("recycle_worth-recycles").axes[0]) == ["20  Its cost", *figures]

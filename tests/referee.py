@@ -22,6 +22,10 @@ class House:
     take_backs: bool = True
     sight: str = "packet"
     decks: int = 1
+    foundation_points: int = 10
+    waste_points: int = 5
+    turn_points: int = 5
+    take_back_penalty: int = 15
     recycle_penalty: int = 20
     free_recycles: int = 0
     score_floor: bool = False
@@ -159,11 +163,12 @@ class Referee:
             require(len(lifted) == 1 and self.goes_up(card), move, "no foundation takes it")
             heights = self.foundations[card[1]]
             heights[heights.index(rank(card) - 1)] += 1
-            self.score += 10
+            self.score += self.house.foundation_points
         else:
             require(self.takes(int(target) - 1, card), move, "the column does not take it")
             self.up[int(target) - 1] += lifted
-            self.score += {"W": 5, "F": -15}.get(source, 0)
+            points = {"W": self.house.waste_points, "F": -self.house.take_back_penalty}
+            self.score += points.get(source, 0)
 
     def _lift(self, move, card, source):
         if source == "W":
@@ -181,7 +186,7 @@ class Referee:
         lifted, self.up[column] = pile[pile.index(card) :], pile[: pile.index(card)]
         if not self.up[column] and self.down[column]:
             self.up[column] = [self.down[column].pop()]
-            self.score += 5
+            self.score += self.house.turn_points
         return lifted
 
     def auto_complete(self):

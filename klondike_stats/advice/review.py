@@ -30,7 +30,8 @@ _CLOSER_LOOK = 4  # times the reshuffles, for the move that lost the game
 
 def least_mistake(rules: Rules, goal: Goal) -> float:
     """Return the least loss that is a mistake. A move that loses the game may cost less."""
-    return {"wins": 0.02, "dollars": rules.card_price / 5, "score": 10.0}[goal.name]
+    least = {"wins": 0.02, "dollars": rules.card_price / 5, "score": rules.foundation_points or 1}
+    return least[goal.name]
 
 
 def verdicts(positions: Sequence[Position], budget: int) -> list[str | None]:

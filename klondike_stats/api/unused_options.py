@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from klondike_stats.errors import warn
 from klondike_stats.game.ranges import expand_ranges
-from klondike_stats.game.rules import Rules, flag
+from klondike_stats.game.rules import POINTS, Rules, flag
 from klondike_stats.limits import FACT_BUDGET
 from klondike_stats.policyfiles.resolve import resolve_policies
 
@@ -16,7 +16,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Given = Mapping[str, Any]
 
-_POINTS = {"recycle_penalty", "free_recycles", "score_floor", "--scoring windows"}
+_POINTS = {*POINTS, "recycle_penalty", "free_recycles", "score_floor", "--scoring windows"}
 _DOLLARS = {"stake", "card_price"}
 _PLAYERS = {"sight", "retries", "retry_goal", "--scoring vegas"}
 _SCORES = _POINTS | _DOLLARS
@@ -120,8 +120,11 @@ def _ruled_out(rules: Rules) -> dict[str, str]:
         reasons["recycle_penalty"] = uncharged or "every recycle that the passes allow is free"
     if uncharged or not rules.recycle_penalty:
         reasons["free_recycles"] = uncharged or "recycles cost nothing anyway"
-    if (uncharged or all_free or not rules.recycle_penalty) and not rules.take_backs:
+    if not rules.take_backs:
+        reasons["take_back_penalty"] = "no card may be taken back"
+    free_take_backs = not (rules.take_backs and rules.take_back_penalty)
+    if (uncharged or all_free or not rules.recycle_penalty) and free_take_backs:
         reasons["score_floor"] = "no move loses points"
-    if uncharged and not rules.take_backs:
+    if uncharged and free_take_backs:
         reasons["--scoring windows"] = "no move loses points"
     return reasons

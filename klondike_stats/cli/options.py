@@ -35,6 +35,10 @@ class RuleOptions:
     scoring: Repeated = None
     decks: Repeated = None
     jokers: Repeated = None
+    foundation_points: Repeated = None
+    waste_points: Repeated = None
+    turn_points: Repeated = None
+    take_back_penalty: Repeated = None
     recycle_penalty: Repeated = None
     free_recycles: Repeated = None
     score_floor: bool = False

@@ -27,11 +27,6 @@ from klondike_stats.engine.state import (
     dealt_before,
 )
 
-POINTS_TO_FOUNDATION = 10
-POINTS_WASTE_TO_COLUMN = 5
-POINTS_CARD_TURNED = 5
-POINTS_TAKE_BACK = -15
-
 
 @kernel
 def lay_out(state: State, deal: Cards) -> None:
@@ -173,7 +168,7 @@ def _move_cards(state: State, deal: Cards, move: int) -> None:
         state.waste ^= only(highest(state.waste))
         _show_waste_top(state, deal)
         state.stalled = 0
-        state.score += 0 if target == FOUNDATION else POINTS_WASTE_TO_COLUMN
+        state.score += 0 if target == FOUNDATION else state.rules.waste_points
     elif source == FOUNDATION:
         _take_back(state, only(card))
     else:
@@ -216,7 +211,7 @@ def _put_up(state: State, card: int) -> None:
     state.cards_home += 1
     state.stalled = 0 if state.cards_home > state.most_home else state.stalled
     state.most_home = max(state.most_home, state.cards_home)
-    state.score += POINTS_TO_FOUNDATION
+    state.score += state.rules.foundation_points
     _update_wanted(state)
 
 
@@ -227,7 +222,7 @@ def _take_back(state: State, card: int) -> None:
     else:
         state.home ^= card
     state.cards_home -= 1
-    _lose_points(state, -POINTS_TAKE_BACK)
+    _lose_points(state, state.rules.take_back_penalty)
     _update_wanted(state)
 
 
@@ -251,7 +246,7 @@ def _cut_column(state: State, deal: Cards, column: int, height: int) -> None:
         state.face_down[column] -= 1
         state.cards_face_down -= 1
         state.stalled = 0
-        state.score += POINTS_CARD_TURNED
+        state.score += state.rules.turn_points
         _show_top(state, deal, column)
     else:
         state.top[column] = SPACE

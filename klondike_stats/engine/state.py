@@ -46,6 +46,10 @@ class Rulebook(Record):
     jokers: int
     stock_size: int
     cards_to_win: int
+    foundation_points: int
+    waste_points: int
+    turn_points: int
+    take_back_penalty: int
     charge_a_recycle: int
     free_recycles: int
     lowest_score: int

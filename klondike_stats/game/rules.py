@@ -33,6 +33,8 @@ APPS = {
     "AisleRiot, by default": ["draw1 --passes 3"],
     "KPat": ["draw1", "draw3 --no-take-backs"],
 }
+# The standard score's table. Recycles have their own settings.
+POINTS = {"foundation_points": 10, "waste_points": 5, "turn_points": 5, "take_back_penalty": 15}
 _SWITCHES = ("take_backs", "score_floor")
 _STAKE_A_DECK = 52
 _MOVES_A_DECK = 5000
@@ -52,6 +54,10 @@ class Rules:
     sight: Literal["packet", "top"]
     decks: int
     jokers: int
+    foundation_points: int
+    waste_points: int
+    turn_points: int
+    take_back_penalty: int
     recycle_penalty: int
     free_recycles: int
     score_floor: bool
@@ -194,6 +200,7 @@ def _checked(given: dict[str, Any]) -> dict[str, Any]:
         "sight": chosen["sight"],
         "decks": decks,
         "jokers": jokers,
+        **{name: whole_number(name, given.get(name, POINTS[name]), 0, 10_000) for name in POINTS},
         "recycle_penalty": whole_number("recycle_penalty", given["recycle_penalty"], 0, 10_000),
         "free_recycles": whole_number("free_recycles", given["free_recycles"], 0, 100_000),
         "score_floor": switch("score_floor", given["score_floor"]),

@@ -9,7 +9,7 @@ import polars as pl
 
 from klondike_stats.game.rules import GOALS, Goal, Rules, shared_goal
 from klondike_stats.questions.kinds import BLOCK, UNDECIDED, Kind, Sieve, kinds_in
-from klondike_stats.questions.measures import KINDS, score_range
+from klondike_stats.questions.measures import KINDS, full_score, score_range
 from klondike_stats.runs.samples import Sample
 from klondike_stats.runs.verdicts import MAX_VERDICTS
 from klondike_stats.stats.intervals import Estimate, Row, mean_of, paired_rate_difference
@@ -116,7 +116,7 @@ def evidence_of(seen: Mapping[float, float], goal: Goal, a: Rules, b: Rules) -> 
     widest = {
         "wins": 1.0,
         "dollars": max(map(abs, _dollars_apart(a, b))),
-        "score": max(score_range(a)[1], score_range(b)[1]),
+        "score": max(full_score(a), full_score(b)),
     }[goal.name]
     gaps, counts = np.array(sorted(seen.items()), float).T
     return Evidence(gaps, counts, max(widest, *abs(gaps)) or 1.0)

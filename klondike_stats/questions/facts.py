@@ -26,6 +26,9 @@ RANKS = (
     *("aces", "twos", "threes", "fours", "fives", "sixes", "sevens"),
     *("eights", "nines", "tens", "jacks", "queens", "kings"),
 )
+# The cards that a fact can count. A joker has no rank and no colour.
+CARD_GROUPS = {name: range(4 * rank, 4 * rank + 4) for rank, name in enumerate(RANKS)}
+CARD_GROUPS |= {"red": range(1, FIRST_JOKER, 2), "black": range(0, FIRST_JOKER, 2)}
 WINNABLE = "winnable"
 
 _BATCH, _MOST_TO_GROUP_BY = 50_000, 2
@@ -82,8 +85,10 @@ def _playable(cards: Cards, hosts: Cards) -> Values:
     return np.asarray(can_move.sum(axis=1))
 
 
-def _count(rank: int, place: Callable[[Cards, Rules], Cards], deals: Cards, rules: Rules) -> Values:
-    return np.asarray((place(deals, rules) >> 2 == rank).sum(axis=1))
+def _count(
+    cards: range, place: Callable[[Cards, Rules], Cards], deals: Cards, rules: Rules
+) -> Values:
+    return np.asarray(np.isin(place(deals, rules), cards).sum(axis=1))
 
 
 class Fact(NamedTuple):
@@ -93,9 +98,9 @@ class Fact(NamedTuple):
 
 FACTS = {
     f"{name}_{place.__name__}": Fact(
-        f"{name.title()} {place.__doc__}", partial(_count, rank, place)
+        f"{name.title()}{'' if name in RANKS else ' cards'} {place.__doc__}", partial(_count, cards, place)
     )
-    for rank, name in enumerate(RANKS)
+    for name, cards in CARD_GROUPS.items()
     for place in (up, down, in_stock, in_reach)
 }
 FACTS |= {each.__name__: Fact(str(each.__doc__), each) for each in (opening_moves, stock_moves)}

@@ -12,12 +12,6 @@ import numpy as np
 import polars as pl
 from numpy.typing import NDArray
 
-from klondike_stats.engine.play import (
-    POINTS_CARD_TURNED,
-    POINTS_TAKE_BACK,
-    POINTS_TO_FOUNDATION,
-    POINTS_WASTE_TO_COLUMN,
-)
 from klondike_stats.engine.state import dealt_before
 from klondike_stats.game.rules import Rules
 from klondike_stats.stats.intervals import Estimate, Row, mean_of, wilson
@@ -90,12 +84,18 @@ def most_penalty(rules: Rules) -> int:
     return max(0, most_recycles(rules) - rules.free_recycles) * rules.charge_a_recycle
 
 
+def full_score(rules: Rules) -> int:
+    """Return the points for playing every card once in each way that scores."""
+    points = rules.foundation_points * rules.cards_to_win + rules.waste_points * rules.stock_size
+    return points + rules.turn_points * dealt_before(rules.columns - 1)
+
+
 def score_range(rules: Rules) -> tuple[int, int]:
-    """Return the least and the most that a game can score."""
-    lost = most_penalty(rules) - POINTS_TAKE_BACK * rules.move_cap * rules.take_backs
-    won = POINTS_TO_FOUNDATION * rules.cards_to_win + POINTS_WASTE_TO_COLUMN * rules.stock_size
-    won += POINTS_CARD_TURNED * dealt_before(rules.columns - 1)
-    return 0 if rules.score_floor else -lost, won
+    """Return the least and the most that a game can score. A card may pay for going up again."""
+    take_backs = rules.move_cap * rules.take_backs
+    lost = most_penalty(rules) + rules.take_back_penalty * take_backs
+    again = max(0, rules.foundation_points - rules.take_back_penalty) * take_backs
+    return 0 if rules.score_floor else -lost, full_score(rules) + again
 
 
 def recycles(as_played: bool) -> pl.Expr:

@@ -11,7 +11,7 @@ from klondike_stats.errors import InputError, harmless
 from klondike_stats.game.ranges import SETTINGS
 from klondike_stats.game.rules import Rules, read_number
 from klondike_stats.questions.claims import as_typed
-from klondike_stats.questions.facts import FACTS, RANKS, WINNABLE
+from klondike_stats.questions.facts import CARD_GROUPS, FACTS, WINNABLE
 from klondike_stats.questions.measures import KINDS
 from klondike_stats.runs.spec import Player
 from klondike_stats.stats.intervals import Row
@@ -96,7 +96,7 @@ def heading_of(column: str, say: Language) -> str:
 
 def _fact_in_words(fact: str, say: Language) -> str:
     rank, _, place = fact.partition("_")
-    if rank in RANKS:
+    if rank in CARD_GROUPS:
         return say(f"fact.{place}", cards=say(f"rank.{rank}"))
     return say(f"fact.{fact}") if say.has(f"fact.{fact}") else fact
 

@@ -71,7 +71,7 @@ def test_only_an_edit_to_a_kernel_or_its_constants_compiles_it_again():
 )
 def test_a_kernels_fingerprint_follows_every_constant_of_its_callees(monkeypatch, one, other):
     def with_points(value):
-        monkeypatch.setattr("klondike_stats.engine.play.POINTS_CARD_TURNED", value)
+        monkeypatch.setattr("klondike_stats.engine.play.KINGS", value)
         fingerprint.cache_clear()
         try:
             return fingerprint(play_move)

@@ -97,6 +97,7 @@ def facts(view, move, idle_passes, slow=False):
         "stock_plays_after": slow and stock_plays(after),
         "spaces": sum(column.is_empty for column in view.columns),
         "all_face_down": sum(column.face_down for column in view.columns),
+        "cards_turned": 21 - sum(column.face_down for column in view.columns),
         "deepest_to_turn": max(turning, default=0),
         "cards_home": view.cards_home,
         "under_rank": under.rank if under else 0,

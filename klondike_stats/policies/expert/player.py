@@ -130,7 +130,9 @@ def reward(state: State, goal: int, shaping: float) -> float:
         return is_won(state) - shaping * state.cards_face_down / state.rules.cards_to_win
     if goal == DOLLARS:
         return state.cards_home / state.rules.cards_to_win
-    return state.kept_score / (12 * state.rules.cards_to_win)
+    rules = state.rules
+    a_card = rules.foundation_points + (rules.waste_points + rules.turn_points) / 5  # roughly
+    return state.kept_score / (max(1.0, a_card) * rules.cards_to_win)
 
 
 def new_expert(

@@ -11,7 +11,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from klondike_stats.errors import InputError, check_known
-from klondike_stats.game.rules import Rules
+from klondike_stats.game.rules import POINTS, Rules
 from klondike_stats.policies.expert.network import FEATURES, FIRST_ROWS, LARGEST_WEIGHT, ROWS, WIDTH
 
 Weights = dict[str, list[list[int]]]
@@ -37,7 +37,8 @@ def shipped_set(rules: Rules, goal: str) -> tuple[str, bool]:
     usual = Rules(Rules.parse(rules, scoring="vegas" if goal == "dollars" else "standard").preset)
     on_preset = all(getattr(rules, name) == getattr(usual, name) for name in _RULES_THAT_MATTER)
     if goal == "score":
-        return "draw3-score", on_preset and usual.preset == "draw3"
+        usual_points = POINTS.items() <= vars(rules).items()
+        return "draw3-score", on_preset and usual_points and usual.preset == "draw3"
     if on_preset and goal == usual.goal:
         return usual.preset, True
     return "general", rules.draw <= 5 and rules.decks == 1 and not rules.jokers

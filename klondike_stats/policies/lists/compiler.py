@@ -16,7 +16,7 @@ import numpy as np
 from klondike_stats.compiled.declare import Array, Grid, Record, inline
 from klondike_stats.errors import InputError
 from klondike_stats.limits import MAX_MOVE_CAP
-from klondike_stats.policies.lists.conditions import DEEPEST, NUMBERS
+from klondike_stats.policies.lists.conditions import DEEPEST, NUMBERS, parsed
 from klondike_stats.policies.lists.facts import FACTS, READERS
 from klondike_stats.policies.lists.kinds import A_DRAW, A_RECYCLE, ALL_KINDS, FROM_WASTE, KINDS
 from klondike_stats.policies.lists.rulelist import MAX_RULES, Rule, RuleList
@@ -156,8 +156,8 @@ class _Compiler:
     def rule(self, rule: Rule, kind: int) -> tuple[int, int]:
         """Compile a rule for one kind of move. Return its first test, and the test that ranks."""
         self._kind = kind
-        start, total, weight = self._branch(_parsed(rule.condition), YES, NO), Sum(), 1
-        for key in map(_parsed, reversed(rule.keys)):  # each outweighs all that follow it
+        start, total, weight = self._branch(parsed(rule.condition), YES, NO), Sum(), 1
+        for key in map(parsed, reversed(rule.keys)):  # each outweighs all that follow it
             self._add(total, key, weight if rule.order == "most" else -weight)
             weight = _checked_size(weight * (2 * self._largest(key) + 1))
         return start, self._place(_sum(total)) if rule.keys and start != NO else NO
@@ -258,8 +258,3 @@ def _checked_size(size: int) -> int:
     if size >= _HUGE:
         raise InputError("A rule's products could pass 18 digits. Multiply smaller numbers.")
     return size
-
-
-@lru_cache(1024)
-def _parsed(text: str) -> ast.expr:
-    return ast.parse(text, mode="eval").body

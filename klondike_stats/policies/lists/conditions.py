@@ -3,6 +3,7 @@
 import ast
 import re
 from collections.abc import Collection, Mapping
+from functools import lru_cache
 from typing import NamedTuple
 
 from klondike_stats.errors import InputError, shorten, unknown
@@ -11,11 +12,11 @@ from klondike_stats.policies.lists.facts import FACTS
 NUMBERS = {"false": 0, "true": 1, "ace": 1, "jack": 11, "queen": 12, "king": 13}
 LONGEST, DEEPEST, LARGEST = 400, 40, 1_000_000
 
-_JOINS = ("and", "or", "not")
+_JOINS = ("and", "or", "not", "in")
 _TOKEN = re.compile(r"\w+(?:\.\d+)?|[<>=!]=|[-+<>()]|&&|\|\||\S")
 _CORRECTIONS = {"=": "==", "&": "and", "&&": "and", "|": "or", "||": "or", "!": "not"}
-_CORRECTIONS |= {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "–": "-", "is": "==", ",": "and"}
-_SIGNS = ("+", "-", "*", "%", "<", "<=", ">", ">=", "==", "!=", "(", ")")
+_CORRECTIONS |= {"≤": "<=", "≥": ">=", "≠": "!=", "−": "-", "–": "-", "is": "==", "[": "("}
+_SIGNS = ("+", "-", "*", "%", "<", "<=", ">", ">=", "==", "!=", "(", ")", ",")
 
 
 class Vocabulary(NamedTuple):
@@ -44,13 +45,32 @@ def checked_condition(
         raise InputError(f"it is longer than {LONGEST} characters. Shorten or split it.")
     tokens = [_checked_word(word, parameters, words) for word in _TOKEN.findall(text.lower())]
     try:
-        tree = ast.parse(" ".join(tokens), mode="eval").body
+        tree = parsed(spelled := " ".join(tokens))
     except (SyntaxError, MemoryError, RecursionError):
         raise _syntax_error(text) from None
     _check_shape(tree, text, is_sum)
     if not is_sum:
         _check_is_boolean(tree, parameters, words.facts, words.subject)
-    return ast.unparse(tree)
+    return ast.unparse(ast.parse(spelled))
+
+
+@lru_cache(1024)
+def parsed(condition: str) -> ast.expr:
+    """Return a condition's tree, with `rank in (5, 6)` spelled out as `rank == 5 or rank == 6`."""
+    tree: ast.Expression = _WithoutIn().visit(ast.parse(condition, mode="eval"))
+    return tree.body
+
+
+class _WithoutIn(ast.NodeTransformer):
+    def visit_Compare(self, node: ast.Compare) -> ast.AST:
+        if not any(isinstance(sign, ast.In | ast.NotIn) for sign in node.ops):
+            return node
+        listed, *others = node.comparators
+        values = listed.elts if isinstance(listed, ast.Tuple) else [listed]
+        if others or not values or not isinstance(listed, ast.Tuple | ast.Constant | ast.Name):
+            raise InputError("`in` takes values in brackets, as in `in (5, 6, 7)`. List each.")
+        any_of = ast.BoolOp(ast.Or(), [ast.Compare(node.left, [ast.Eq()], [v]) for v in values])
+        return any_of if isinstance(node.ops[0], ast.In) else ast.UnaryOp(ast.Not(), any_of)
 
 
 def _checked_word(word: str, parameters: Collection[str], words: Vocabulary) -> str:
@@ -84,6 +104,8 @@ def _check_shape(node: ast.expr, text: str, is_sum: bool, depth: int = 0) -> Non
                     "parameters and numbers can be added, compared or ranked by."
                 )
             within_sum = isinstance(node, ast.Compare)
+        case ast.Tuple(elts=[_, *_]):
+            raise InputError("',' cannot be used but after `in`, as in `in (5, 6)`. Write 'and'.")
         case _:
             raise _syntax_error(text)
     for child in ast.iter_child_nodes(node):

@@ -322,6 +322,12 @@ def all_face_down(state: State, move: int) -> int:
 
 
 @steady_fact
+def cards_turned(state: State, move: int) -> int:
+    """Face-down cards that have turned up so far."""
+    return states.dealt_before(state.rules.columns - 1) - state.cards_face_down
+
+
+@steady_fact
 def deepest_to_turn(state: State, move: int) -> int:
     """The most face-down cards in a column where some move turns one; 0 if no move does."""
     most, cards = 0, placing.placeable(state)
@@ -433,3 +439,10 @@ def draw_count(state: State, move: int) -> int:
 
 FACTS["to_space"] = FACTS["to_space"]._replace(kinds=kinds.SPACE_TO_SPACE)
 READERS = {name: each.read for name, each in FACTS.items() if each.read}
+# Those that describe a position, whatever the move.
+POSITION_FACTS = (
+    *("cards_turned", "all_face_down", "cards_home", "lowest_foundation", "spaces"),
+    *("king_waiting", "queen_waiting", "deepest_to_turn", "under_rank", "stock_plays"),
+    *("stock_size", "waste_size", "moved_this_pass", "idle_passes", "stuck", "recycles"),
+    *("passes_left", "moves_made", "moves_since_gain", "draw_count"),
+)

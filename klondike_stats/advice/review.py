@@ -1,9 +1,11 @@
 """Judging the moves of a game that was played."""
 
+from collections import Counter
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import takewhile
+from itertools import chain, takewhile
+from typing import Any
 
 import numpy as np
 
@@ -21,7 +23,7 @@ from klondike_stats.game.notation import Move
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Goal, Rules
 from klondike_stats.solver.solver import Solver
-from klondike_stats.stats.intervals import Row
+from klondike_stats.stats.intervals import Estimate, Row, sum_of
 from klondike_stats.stats.paired import paired_p_value
 
 _MOST_SOLVES, _LONGEST_FOLLOW_UP = 16, 20
@@ -93,16 +95,34 @@ class Reviewer:
             harmless = rival == played or lost.bounds[1] < least
             judgement = "bad luck" if harmless and not hides_nothing(position) else "unclear"
         row = figures(games[0], rules, self.goal, self.confidence)
+        luck = self._luck(position, played, Estimate.of(row, self.goal.measure), count)
         row |= {"odds": row.pop("win_rate"), "odds_ci": row.pop("win_rate_ci")}
         lost = lost.scaled(rival != played)._replace(value=max(0.0, lost.value)).clipped(0)
         kept = {key: row[key] for key in row if key.startswith(("odds", self.goal.measure))}
-        better = str(rival) if judgement == "mistake" else None
-        return (
-            {"reshuffles": count}
-            | kept
-            | lost.named("odds_lost")
-            | {"better": better, "judgement": judgement}
+        row = {"reshuffles": count} | kept | lost.named("odds_lost") | luck
+        row |= dict.fromkeys(("better", "better_plan", "position_before")) | {
+            "judgement": judgement
+        }
+        if judgement == "mistake":
+            plan = self._guide.options(position).routes[rival].plan
+            row |= {"better": str(rival), "better_plan": plan, "position_before": str(position)}
+        return row
+
+    def _luck(self, position: Position, played: Move, unseen: Estimate, count: int) -> Row:
+        """Return the cards that a move showed, and what they add to its worth while `unseen`."""
+        after, rules = position.after_code(played.code), position.rules
+        if cards_to_see(after) == cards_to_see(position):
+            return {"shows": None} | Estimate(0.0, 0.0, 0.0).named("luck")
+        (games,) = self.roll_outs.games_from(rules, after.state(), [None], range(count))
+        seen = Estimate.of(figures(games, rules, self.goal, self.confidence), self.goal.measure)
+        shown = (
+            _seen_cards(after)
+            + Counter([played.card] * played.to_foundation)
+            - _seen_cards(position)
         )
+        return {"shows": " ".join(map(str, shown.elements()))} | sum_of(
+            [seen, unseen.scaled(-1)]
+        ).named("luck")
 
     def _as_followed_up(self, steps: Sequence[tuple[Position, Move]], games: Endings) -> Endings:
         """Return the best endings after a move, or after the moves that its player made next.
@@ -145,6 +165,12 @@ class Reviewer:
             Solver(position.rules).solve(position.codes(), self.budget, None, position.state()).line
         )
         return position.moves[position.moves.index(line[0])]
+
+
+def _seen_cards(position: Position) -> Counter[Any]:
+    """Count the cards that have been seen, but for those on the foundations."""
+    view = position.view
+    return Counter(filter(None, chain(view.waste, view.stock, *(c.cards for c in view.columns))))
 
 
 def mistakes(rows: Iterable[Row]) -> list[Row]:

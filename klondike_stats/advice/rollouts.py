@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from klondike_stats.engine.moves import NO_MOVE
 from klondike_stats.engine.state import Cards, State
 from klondike_stats.game.dealing import reshuffled
 from klondike_stats.game.notation import Move
@@ -40,14 +41,27 @@ class RollOuts:
         return self.games_from(position.rules, position.state(), moves, numbers, bar)
 
     def games_from(
-        self, rules: Rules, state: State, moves: Sequence[Move], numbers: range, bar: Any = None
+        self,
+        rules: Rules,
+        state: State,
+        moves: Sequence[Move | None],
+        numbers: range,
+        bar: Any = None,
     ) -> Endings:
+        """Return the same from a state. With None for a move, the policy makes the first too."""
+
         def play(start: int) -> Endings:
             deals = self._reshuffles(state, start, numbers.stop)
             games = np.empty((len(moves), len(deals)), _GAME)
             for row, move in zip(games, moves, strict=True):
                 played = self.policy.play(
-                    rules, deals, start, self.policy_seed, False, state, move.code
+                    rules,
+                    deals,
+                    start,
+                    self.policy_seed,
+                    False,
+                    state,
+                    move.code if move else NO_MOVE,
                 )
                 row[:] = played.outcomes[["cards", "score"]]
             if bar is not None:

@@ -1,7 +1,8 @@
 """From a plan and its questions to answers: the one way in which every command plays."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from typing import Any
 
 import polars as pl
@@ -14,6 +15,7 @@ from klondike_stats.questions.answering import Answerer
 from klondike_stats.questions.measures import Tally
 from klondike_stats.questions.question import Question
 from klondike_stats.runs.games import GamesJob, rule_use
+from klondike_stats.runs.moments import MomentsJob, moments_of
 from klondike_stats.runs.plan import Plan
 from klondike_stats.runs.samples import Sample
 
@@ -21,7 +23,7 @@ from klondike_stats.runs.samples import Sample
 def answerer_for(plan: Plan, questions: Iterable[Question], **levels: Any) -> Answerer:
     """Play and solve all that the questions need, and return what answers them."""
     samples, verdicts = plan.carry_out()
-    answerer = Answerer(samples, verdicts, **levels)
+    answerer = Answerer(samples, verdicts, replay=partial(_replay, plan), **levels)
     for question in questions:
         solve_for(question, answerer, plan)
     for run, sample in samples.items():
@@ -29,6 +31,11 @@ def answerer_for(plan: Plan, questions: Iterable[Question], **levels: Any) -> An
             warn_of_caps(sample, answerer, job.suspect)
             _warn_of_unused(job, answerer.tally(sample))
     return answerer
+
+
+def _replay(plan: Plan, sample: Sample, when: str, facts: Sequence[str]) -> Iterator[pl.DataFrame]:
+    job = MomentsJob(plan.games_job(sample.spec.id), when, facts)
+    return moments_of(job, sample.deals, sample.rows, plan.runner)
 
 
 def checked_answerer(plan: Plan, questions: Sequence[Question], confidence: float) -> Answerer:

@@ -56,7 +56,8 @@ def list_facts(of: str = "moves") -> list[dict[str, Any]]:
     """Return what a rule of a rule list can ask about a move, or a question about a deal.
 
     Args:
-        of: `moves`, or `deals` for the facts of `where`, `by` and `with_facts`.
+        of: `moves`; `deals` for the facts of `where`, `by` and `with_facts`; or `positions` for
+            those that `when` adds.
 
     Returns:
         For each, the `fact` and its `meaning`. Yes counts as 1, and no as 0.
@@ -65,9 +66,10 @@ def list_facts(of: str = "moves") -> list[dict[str, Any]]:
         >>> "turns_card" in [each["fact"] for each in ks.list_facts()]
         True
     """
-    from klondike_stats.policies.lists.facts import FACTS
+    from klondike_stats.policies.lists.facts import FACTS, POSITION_FACTS
     from klondike_stats.questions.facts import FACTS as OF_DEALS
 
     known: dict[str, Mapping[str, Any]] = {"moves": FACTS, "deals": OF_DEALS}
+    known["positions"] = {name: FACTS[name] for name in POSITION_FACTS}
     check_known("kind of fact", [of], known)
     return [{"fact": name, "meaning": fact.meaning} for name, fact in known[of].items()]

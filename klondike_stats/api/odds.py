@@ -4,6 +4,7 @@ import numpy as np
 import polars as pl
 
 from klondike_stats.advice.adviser import Adviser
+from klondike_stats.advice.purposes import purpose, recycle_cost
 from klondike_stats.advice.rollouts import RollOuts, figures, results_of, winnable_columns
 from klondike_stats.advice.routes import is_screen_only
 from klondike_stats.api.selection import DealLike, Line, PositionLike, select
@@ -72,7 +73,8 @@ def odds(
     Returns:
         `move`, `rules`, `policy`, `goal` and `reshuffles`. `advice` is true in the first row,
         unless no move gains anything; `plan` is the move and those that follow it, through the
-        next card move or a draw that shows a new card. `best`, `own` and `pointless` mark moves.
+        next card move or a draw that shows a new card. `purpose` is its reason, and
+        `recycle_cost` the points that its recycles cost. `best`, `own` and `pointless` mark moves.
         `screen_only` is true for a game in progress with no moves given and stock cards left out,
         where the advice does not count on remembering them.
         `win_rate`, `vegas_ev`, `winnable` and, for the goal score, `mean_score` have their `_ci`.
@@ -116,6 +118,8 @@ def odds(
     about = {"reshuffles": count, "screen_only": is_screen_only(start)}
     return table_of(
         {"move": str(move), "advice": move == advice.move, "plan": advice.routes[move].plan}
+        | {"purpose": purpose(advice.routes[move], advice.pointless)}
+        | {"recycle_cost": recycle_cost(advice.routes[move])}
         | names
         | about
         | {"best": move in advice.best, "own": move == advice.own}

@@ -1,15 +1,17 @@
-"""`record`: where a player's wins and games stand on the skill ladder."""
+"""`record`: where a player's wins, or dollars, stand on the skill ladder."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
+from typing import Any
 
 import polars as pl
 
 from klondike_stats.api.asking import checked_answerer, solve_for
 from klondike_stats.api.unused_options import warn_unused_options
-from klondike_stats.errors import InputError
-from klondike_stats.formats.game_log import SOME_UNDO, Way, read_log
+from klondike_stats.errors import InputError, located
+from klondike_stats.formats.game_log import SOME_UNDO, Record, Way, read_log
+from klondike_stats.formats.vegas_log import amount_in, cards_for, check_possible
 from klondike_stats.game.ranges import check_runs, expand_ranges
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import (
@@ -25,11 +27,13 @@ from klondike_stats.policyfiles.resolve import PolicyLike, resolve_policies
 from klondike_stats.questions.answer import Answer, table_of
 from klondike_stats.questions.answering import Answerer
 from klondike_stats.questions.facts import WINNABLE, condition, facts_to_group_by, reads_verdicts
+from klondike_stats.questions.measures import Tally
 from klondike_stats.questions.question import Case, Question
 from klondike_stats.runs.plan import Plan
 from klondike_stats.runs.runner import Runner
-from klondike_stats.stats.intervals import Estimate, Row
-from klondike_stats.stats.streaks import placed, standing
+from klondike_stats.stats.intervals import Estimate, Row, spanning
+from klondike_stats.stats.streaks import placed, standing, standing_by
+from klondike_stats.stats.vegas import chances_of_total
 from klondike_stats.textfiles import PathLike
 
 LADDER = ("random", "greedy", "classic", "cheatsheet", "expert:memory=false", "expert")
@@ -44,6 +48,7 @@ def record(
     policy: PolicyLike | Iterable[PolicyLike] = LADDER,
     deals: int | None = None,
     *,
+    net: float | str | None = None,
     file: PathLike | None = None,
     columns: Mapping[str, str] | None = None,
     winnable_only: bool | None = None,
@@ -71,6 +76,8 @@ def record(
             of draw 3 by default; a log with no column for its rules needs them.
         policy: The bots to measure it against.
         deals: How many each bot plays. By default 2,000, and 100,000 for any deal with no undo.
+        net: Under Vegas scoring, the dollars of all those games, after the stakes. The record is
+            then placed by them, as is a log that has its dollars or cards.
         file: In place of `wins` and `games`, a log of your games as CSV, or PySolFC's.
         columns: What the log's columns hold, where their headings are your own, as in
             {"Undos": "notes"}.
@@ -84,7 +91,9 @@ def record(
     Returns:
         The way: `rules`, which leaves out the `retries`, and `winnable_only`. `policy`, `seed`,
         `deals`, `undecided`, `your_wins`, `games`, `chance_as_good`, `chance_as_bad` and
-        `standing`; `win_rate`, `your_rate`, `usual_streak` and `unlucky_streak` with their `_ci`.
+        `standing`, which are about the `goal`: `wins` or `dollars`. `your_net`, a game. With their
+        `_ci`: `win_rate`, `your_rate`, `usual_streak` and `unlucky_streak` of losses,
+        `usual_win_streak`, and under Vegas scoring `vegas_ev`.
         `above_ceiling` is true if not even a player who knows every card could expect the record;
         `winnable_share` is what that player wins, where it had to be measured.
 
@@ -95,6 +104,8 @@ def record(
     confidence, where, by = confidence_level(confidence), condition(where), facts_to_group_by(by)
     if (file is None) == (wins is None and games is None):
         raise InputError("Give either your wins and games, as in `record 22 154`, or --file.")
+    if file is not None and net is not None:
+        raise InputError("--net goes with your wins and games. In a log, add a column `net`.")
     if file is None and columns:
         raise InputError("--column is for a log. Add --file.")
     if file is not None and Path(file).suffix.lower() in (".xlsx", ".xls", ".ods", ".numbers"):
@@ -107,9 +118,9 @@ def record(
     if is_sorted := reads_verdicts(where, by):  # which then says how the deals are picked
         only = bool(only)
     ways = [
-        (way, _checked(*counts))
+        (way, _checked(yours, way.rules))
         for label in expand_ranges(rules)
-        for said, counts in _records(label, wins, games, file, only, columns).items()
+        for said, yours in _records(label, (wins, games, net), file, only, columns).items()
         for way in _each_way(said)
     ]
     players = resolve_policies(policy)
@@ -127,22 +138,26 @@ def record(
         runs = dict.fromkeys(plan.add_games(played, player, deals, seed) for player in players)
         questions.append(Question([Case(run, None, kept, by) for run in runs]))
     answerer, rows = checked_answerer(plan, questions, confidence), []
-    for (way, counts), question in zip(ways, questions, strict=True):
+    for (way, yours), question in zip(ways, questions, strict=True):
         about = way._asdict() | {"rules": way.rules.label}
-        rows += [about | row for row in _standings(question, counts, answerer, plan)]
+        rows += [about | row for row in _standings(question, yours, answerer, plan)]
     return Answer(table_of(rows), by, confidence=confidence, kind="record").to_frame()
 
 
-def _standings(
-    question: Question, counts: tuple[int, int], answerer: Answerer, plan: Plan
-) -> list[Row]:
+def _standings(question: Question, yours: Record, answerer: Answerer, plan: Plan) -> list[Row]:
     """Return the bots of one way to play, weakest first."""
     first, confidence = question.cases[0], answerer.confidence
+    answer, counts = answerer.answer(question), (yours.wins, yours.games)
+    dollars = answer.table.select("^vegas_ev.*$").columns if answer.goal.name == "dollars" else []
     rows = [
-        {name: row[name] for name in ("policy", "seed", *question.axes, "deals")}
+        {name: row[name] for name in ("policy", "seed", *question.axes, "deals", *dollars)}
         | placed(*counts, row, confidence)
-        for row in answerer.answer(question).rows
+        | {"goal": "wins", "your_net": None}
+        for row in answer.rows
     ]
+    if yours.net is not None:
+        for row, tallies in zip(rows, answerer.tallies(question), strict=True):
+            row |= _placed_by_dollars(yours.net, yours.games, tallies, confidence)
     ceiling: Row = {"above_ceiling": False}
     sorted_by_luck = first.by or reads_verdicts(first.where)
     if not sorted_by_luck and all(row["standing"] == "above" for row in rows):
@@ -153,29 +168,43 @@ def _standings(
         ceiling = {"above_ceiling": standing(*counts, share, confidence)["standing"] == "above"}
         ceiling |= share.named("winnable_share") | {"solved": best["deals"]}
         ceiling["winnable_share_upper"] = best.get("win_rate_upper")
-    rows.sort(key=lambda row: [row[name] for name in (*first.by, "win_rate")])
+    measure = "win_rate" if yours.net is None else "vegas_ev"
+    rows.sort(key=lambda row: [row[name] for name in (*first.by, measure)])
     return [row | ceiling for row in rows]
+
+
+def _placed_by_dollars(net: float, games: int, tallies: list[Tally], confidence: float) -> Row:
+    """Return a total's standing beside a bot's games, however their undecided deals fall."""
+    cards = cards_for(net, games, tallies[0].rules)
+    ways = [chances_of_total(tally.by_cards(), games, cards, confidence) for tally in tallies]
+    as_good, as_bad = (Estimate.of(spanning(ways), name) for name in ("as_good", "as_bad"))
+    return standing_by(as_good, as_bad, confidence) | {"goal": "dollars", "your_net": net / games}
 
 
 def _records(
     rules: Rules | str | None,
-    wins: object,
-    games: object,
+    typed: tuple[Any, Any, Any],
     file: PathLike | None,
     only: bool | None,
     columns: Mapping[str, str] | None,
-) -> dict[Way, tuple[object, object]]:
+) -> dict[Way, Record]:
     if file is not None:
         records = read_log(file, rules, only, columns)
         return dict(sorted(records.items(), key=lambda record: record[0].rules.label))
     rules = rules or "draw3"
     flags = "--retries 0" if "--retries" in str(rules) and not Rules.parse(rules).retries else None
-    return {Way(Rules.parse(rules)).stated(flags, only): (wins, games)}
+    return {Way(Rules.parse(rules)).stated(flags, only): Record(*typed)}
 
 
-def _checked(wins: object, games: object) -> tuple[int, int]:
-    count = whole_number("games", games, 1, MAX_RECORD)
-    return whole_number("wins", wins, 0, count), count
+def _checked(given: Record, rules: Rules) -> Record:
+    games = whole_number("games", given.games, 1, MAX_RECORD)
+    wins = whole_number("wins", given.wins, 0, games)
+    if given.net is None:
+        return Record(wins, games)
+    with located("The net"):
+        net = amount_in(f"{given.net:.2f}" if isinstance(given.net, float) else str(given.net))
+        check_possible(cards_for(net, games, rules), wins, games, rules)
+    return Record(wins, games, net)
 
 
 def _each_way(said: Way) -> Iterator[Way]:

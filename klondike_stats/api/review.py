@@ -65,9 +65,10 @@ def review(
         `won`, `over` and the `vegas` net so far; the solver's
         `verdict_before` and `verdict`, null if they need unnamed cards;
         `fatal`; `better`, a clearly better move or null; `judgement`: `mistake`, `bad luck`,
-        `unclear` or null. With their `_ci`: `odds`, the chance to win; `odds_lost`, in the goal's
-        unit; and `vegas_ev` or `mean_score` if that is the goal. `position` is the one after the
-        move, as text that `odds` takes.
+        `unclear` or null. With their `_ci`: `odds`, the chance to win; `odds_lost`, and the
+        `luck` of the cards that the move `shows`, in the goal's unit; and `vegas_ev` or
+        `mean_score` if that is the goal. `position` is the one after the move, as text that `odds`
+        takes. A mistake also has its `position_before` and the `better_plan`.
 
     Example:
         >>> ks.review("draw1", 7, "draw draw", reshuffles=100)["fatal"].to_list()
@@ -101,6 +102,7 @@ def review(
             row |= {"over": not after.moves, "vegas": rules.vegas(after.view.cards_home)}
             rows.append(row | reviewer.judge(steps[at:], fatal) | {"position": str(after)})
             bar.update()
-    words = ("verdict_before", "verdict", "better", "judgement")
+    words = ("verdict_before", "verdict", "better", "judgement", "shows", "position_before")
     table = table_of(rows).with_columns(pl.col(words).cast(pl.String))
+    table = table.cast({"better_plan": pl.List(pl.String)})
     return Answer(table, confidence=confidence, kind="review").to_frame()

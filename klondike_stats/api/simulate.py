@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Literal
 
@@ -21,7 +22,7 @@ from klondike_stats.limits import (
     real_number,
 )
 from klondike_stats.policyfiles.resolve import PolicyLike, resolve_policies
-from klondike_stats.questions.facts import condition, facts_to_group_by
+from klondike_stats.questions.facts import condition, facts_to_group_by, moment
 from klondike_stats.questions.question import Case, Question
 from klondike_stats.runs.games import GamesJob
 from klondike_stats.runs.manifest import SCHEMAS
@@ -44,6 +45,7 @@ def simulate(
     *,
     where: str | None = None,
     by: str | Sequence[str] = (),
+    when: str | None = None,
     winnable_only: bool = False,
     budget: int = FACT_BUDGET,
     seed: int = 0,
@@ -71,6 +73,9 @@ def simulate(
         deals: By default 100,000.
         where: Keep the deals that meet this condition on their facts, such as "aces_up == 0".
         by: One fact or two. The games get them as columns, and a summary a row for each value.
+        when: A moment of each game: its first position that meets this condition, such as
+            "recycles == 1". That position's facts then serve in `where` and `by`. Rows get
+            `reached`, which is false for games that ended sooner; their facts are null.
         winnable_only: Keep the deals that can be won with every card known.
         budget: For the fact `winnable`, the most positions to search in a deal.
         seed: Names the sample of deals.
@@ -95,13 +100,14 @@ def simulate(
     """
     plan = Plan(out, Runner(jobs, scheduler, chunk_size, progress), resume, budget)
     where, by = condition(where, winnable_only=winnable_only), facts_to_group_by(by)
+    kind = Case("", None, where, by, when=moment(when))
     rule_sets, players = rule_sets_of(rules), resolve_policies(policy)
     check_runs(len(set(rule_sets)) * len(players))
     sides = list(product(rule_sets, players))
     if precision is not None:
         if deals is not None:
             raise InputError("Give either --deals or --precision, not both.")
-        if where or by:
+        if where or kind.groups:
             raise InputError("--precision is for all deals, not for a kind of them. Give --deals.")
         pilots = [GamesJob(RunSpec.of_games(*side, seed, policy_seed), side[1]) for side in sides]
         deals = _deals_for(_read_precision(precision), pilots, confidence, plan.runner)
@@ -109,7 +115,7 @@ def simulate(
         plan.add_games(*side, DEFAULT_DEALS if deals is None else deals, seed, policy_seed)
     if not summary:
         plan.check_fits_memory()
-    question = Question.about([Case(run, None, where, by) for run in plan.orders], plan.samples())
+    question = Question.about([replace(kind, run=run) for run in plan.orders], plan.samples())
     answerer = checked_answerer(plan, [question], confidence)
     if summary:
         return with_rule_use(answerer.answer(question), plan).to_frame()

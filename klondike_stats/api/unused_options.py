@@ -27,7 +27,7 @@ _UNREAD: dict[str, Callable[[Given, Rules], set[str]]] = {
     ),
     "grade": lambda given, rules: _SCORES,
     "odds": lambda given, rules: _beside_the_goal(given, rules) - _DOLLARS,
-    "record": lambda given, rules: _SCORES,
+    "record": lambda given, rules: _POINTS if rules.goal == "dollars" or given["file"] else _SCORES,
     "review": lambda given, rules: _beside_the_goal(given, rules),
     "solve": lambda given, rules: (
         (_POINTS if given["summary"] and given["goal"] == "cards" else _SCORES)

@@ -9,7 +9,7 @@ import numpy as np
 from klondike_stats.charts.canvas import Canvas
 from klondike_stats.charts.plot import Plot
 from klondike_stats.charts.rows import Rows
-from klondike_stats.questions.facts import FACTS
+from klondike_stats.questions.facts import GROUPINGS
 from klondike_stats.stats.intervals import Row
 
 _Reach = tuple[float, float, float]  # a value, and the points needed to its left and its right
@@ -135,7 +135,7 @@ class Bars(Plot):
         """Return a row's label. That of a kind of deal says how common it is."""
         last = self.by[-1]
         label = self.named_label(last, row) if last == "draw" else self.label(last, row)
-        if last not in FACTS or "share" not in row or self.measure == "share":
+        if last not in GROUPINGS or "share" not in row or self.measure == "share":
             return label
         share = self.say.figure(row, "share", "rate", interval=False)
         return self.say("chart.with_share", value=label, share=share)

@@ -22,14 +22,19 @@ _MOST_WAYS = 2  # of playing, that a record shows as bars
 def record_chart(spec: ChartSpec, answer: Answer, say: Language) -> tuple[ChartSpec, Answer]:
     """Return a person's record among the bots: as bars, or for many ways of playing as a grid."""
     rows, own = answer.rows, {}
+    in_dollars = all(row.get("goal") == "dollars" for row in rows)
+    measure, kind = ("vegas_ev", "money") if in_dollars else ("win_rate", "rate")
     is_grid = len({(row["rules"], way_in_words(row, say)) for row in rows}) > _MOST_WAYS
     for row in rows:
         rules, way = say.rules(row["rules"]), way_in_words(row, say)
         you = say("chart.your_record.you", wins=row["your_wins"], games=row["games"])
         yours = Estimate.of(row, "your_rate")
-        row["record"] = f"{rules}. {you} = {say.estimate(yours, 'rate')}"
+        if in_dollars:
+            you = say("chart.your_record.you_net", games=row["games"])
+            yours = Estimate(row["your_net"], None, None)
+        row["record"] = f"{rules}. {you} = {say.estimate(yours, kind)}"
         row["way"] = capitalized(way) if is_grid else f"{rules}: {way}"
-        figure = yours.named("win_rate") | {"win_rate_upper": yours.value}
+        figure = yours.named(measure) | {f"{measure}_upper": yours.value}
         label = say("explorer.you") if is_grid else you
         own[rules, way] = row | figure | {"policy": label, "is_you": True}
     if is_grid:
@@ -39,7 +44,7 @@ def record_chart(spec: ChartSpec, answer: Answer, say: Language) -> tuple[ChartS
         spec = replace(spec, mark="bars", by=["way", "policy"], stands_out="is_you")
     rows += own.values()
     table = table_of(rows).drop("retries")
-    return replace(spec, measure="win_rate"), replace(answer, table=table, axes=())
+    return replace(spec, measure=measure), replace(answer, table=table, axes=())
 
 
 def review_chart(spec: ChartSpec, answer: Answer, say: Language) -> ChartSpec:

@@ -6,26 +6,35 @@ from collections.abc import Collection, Iterator, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 from math import inf
+from operator import itemgetter
 from typing import NamedTuple
 
 import polars as pl
 
 from klondike_stats.charts.canvas import Canvas
-from klondike_stats.charts.spec import ROW, ChartSpec, is_number
+from klondike_stats.charts.spec import FEW_DEALS, ROW, ChartSpec, is_number
 from klondike_stats.charts.style import Style
 from klondike_stats.errors import InputError, shorten
 from klondike_stats.game.ranges import SETTINGS
 from klondike_stats.game.rules import Rules
 from klondike_stats.questions.answer import Answer
 from klondike_stats.questions.claims import as_typed, players_in, quoted_in, subjects_of
+from klondike_stats.questions.facts import REACHED
 from klondike_stats.questions.question import in_english
 from klondike_stats.stats.intervals import Estimate, Row
-from klondike_stats.texts.labels import aliases_of, column_in_words, label_of, rules_apart, side_of
+from klondike_stats.texts.labels import (
+    aliases_of,
+    column_in_words,
+    label_of,
+    moments_in_words,
+    rules_apart,
+    side_of,
+)
 from klondike_stats.texts.language import Language, plain
 from klondike_stats.texts.rounding import SCALES, readers_decimals, shown_ends
 from klondike_stats.texts.wording import is_spoken, spoken, worded
 
-_FEW_DEALS, _MOST_READINGS = 30, 12
+_MOST_READINGS = 12
 _WIDE = 0.07  # of the plot: a margin of error that could change what a reader takes from it
 
 
@@ -106,7 +115,15 @@ class Plot(ABC):
         if any(map(self.is_range, self.rows)):
             yield self.say("chart.ranges")
         if any(map(self.is_rare, self.rows)):
-            yield self.say("chart.few", count=_FEW_DEALS)
+            yield self.say("chart.few", count=FEW_DEALS)
+        yield from moments_in_words(self._whole.table, self.say)
+        drawn = {row[ROW] for row in self.all_rows}
+        if sooner := [
+            r for r in self._whole.rows if r[ROW] not in drawn and r.get(REACHED) is False
+        ]:
+            most = max(sooner, key=itemgetter("share"))
+            key = "chart.ended_sooner_most" if sooner[1:] else "chart.ended_sooner"
+            yield self.say(key, share=Estimate.of(most, "share"))
 
     def words(self, part: str) -> str:
         """Return a part of this chart's own words, filled from its first row; or nothing."""
@@ -251,7 +268,7 @@ class Plot(ABC):
 
     def is_rare(self, row: Row) -> bool:
         """Return whether a kind has so few deals that it must not stand out, whatever its luck."""
-        return "all_deals" in row and self.measure != "share" and row["deals"] < _FEW_DEALS
+        return "all_deals" in row and self.measure != "share" and row["deals"] < FEW_DEALS
 
     @cached_property
     def margin(self) -> float:

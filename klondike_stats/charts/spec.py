@@ -17,7 +17,7 @@ from klondike_stats.errors import InputError, check_known
 from klondike_stats.game.ranges import SETTINGS
 from klondike_stats.questions.answer import Answer
 from klondike_stats.questions.claims import Claim
-from klondike_stats.questions.facts import FACTS
+from klondike_stats.questions.facts import EMPTY_COLUMNS, FACTS, GROUPINGS, REACHED
 from klondike_stats.questions.measures import KINDS
 
 ROW = " row"  # the column of numbers by which a row is found again
@@ -57,7 +57,8 @@ NAMED = {
 }
 
 
-_MOST_ROWS = 2000
+_MOST_ROWS, _MOST_BARS = 2000, 9
+FEW_DEALS = 30  # of a kind, below which its figure is mostly luck
 
 
 def arranged(spec: ChartSpec, answer: Answer) -> tuple[ChartSpec, Answer]:
@@ -70,6 +71,7 @@ def arranged(spec: ChartSpec, answer: Answer) -> tuple[ChartSpec, Answer]:
         and (answer := answer.only(pl.col(spec.keep))).table.is_empty()
     ):
         raise InputError(f"The chart {spec.name} has no row here whose `{spec.keep}` is true.")
+    spec, answer = _at_its_moment(spec, answer)
     by, mark = list(dict.fromkeys(spec.by or _usual_columns(answer))), spec.mark
     if spec.name in NAMED and (missing := {*by, measure} - {*answer.table.columns}):
         raise InputError(
@@ -89,6 +91,17 @@ def arranged(spec: ChartSpec, answer: Answer) -> tuple[ChartSpec, Answer]:
     return replace(spec, mark=mark, by=by, measure=measure, kind=kind), families
 
 
+def _at_its_moment(spec: ChartSpec, answer: Answer) -> tuple[ChartSpec, Answer]:
+    """Leave out the games that ended before the moment, if the chart goes by its facts."""
+    answer = answer.for_readers()
+    columns = answer.table.columns
+    by = [EMPTY_COLUMNS if n == "spaces" and EMPTY_COLUMNS in columns else n for n in spec.by]
+    facts = ({*(by or answer.axes)} & GROUPINGS & {*columns}) - FACTS.keys()
+    if (table := answer.table.drop_nulls(facts)).is_empty():
+        raise InputError("No game reached that moment, so there is nothing to draw. Pick another.")
+    return replace(spec, by=by), replace(answer, table=table)
+
+
 def is_number(table: pl.DataFrame, column: str) -> bool:
     values = table[column]
     known = column == "passes" or values.null_count() == 0
@@ -102,13 +115,13 @@ def _usual_columns(answer: Answer) -> list[str]:
         has_several = table.n_unique(["case", "policy"]) > table.n_unique("case")
         return [name for name in by if name != "where"] + (["policy"] if has_several else [])
     if "policy" in table.columns and table["policy"].n_unique() > 1:
-        return sorted([*by, "policy"], key=lambda name: name in (*FACTS, "where"))
+        return sorted([*by, "policy"], key=lambda name: name in (*GROUPINGS, "where"))
     return by
 
 
 def _is_an_axis(values: pl.Series) -> bool:
     """Return whether a chart can go by a column. It cannot by a parameter that players lack."""
-    if values.name in (*SETTINGS, "where"):
+    if values.name in (*SETTINGS, "where", "when", REACHED):
         return values.n_unique() > 1
     return values.null_count() == 0 or not values.dtype.is_numeric()
 
@@ -147,7 +160,13 @@ def _with_mark(
     elif not mark:
         last = moved[-1]
         runs_along = last in varying and is_number(table, last)
-        mark = "lines" if runs_along and not _are_kinds(table, last, measure) else "bars"
+        mark = "lines" if runs_along else "bars"
+        if runs_along and _are_kinds(table, last, measure):
+            # A line would give a rare kind's luck the same weight as the others' figures.
+            has_rare = (table.get_column("deals", default=pl.Series([0])) < FEW_DEALS).any()
+            mark = (
+                "bars" if table[last].n_unique() <= _MOST_BARS else "columns" if has_rare else mark
+            )
     if mark == "heat" and len(by) < 2:
         raise InputError("A heat map goes by two things, such as settings or facts. Give both.")
     if mark in ("lines", "columns"):
@@ -165,7 +184,7 @@ def _with_mark(
 def _are_kinds(table: pl.DataFrame, column: str, measure: str) -> bool:
     """Return whether a column's values are kinds of deal, each with its own share of all deals."""
     has_shares = measure != "share" and "share" in table.columns and "where" not in table.columns
-    return column in FACTS or (
+    return column in GROUPINGS or (
         has_shares and column not in SETTINGS and table["share"].n_unique() > 1
     )
 

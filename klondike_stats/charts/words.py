@@ -8,7 +8,7 @@ from klondike_stats.charts.plot import Plot
 from klondike_stats.errors import harmless, warn
 from klondike_stats.game.ranges import SETTINGS
 from klondike_stats.questions.claims import PLACEHOLDER
-from klondike_stats.questions.facts import FACTS
+from klondike_stats.questions.facts import GROUPINGS
 from klondike_stats.questions.measures import KINDS
 from klondike_stats.texts.labels import (
     capitalized,
@@ -177,7 +177,7 @@ def _players(plot: Plot) -> str:
 def _sample(plot: Plot) -> str:
     """Return the count of deals, with the margin of error or what stands for it in the plot."""
     say, confidence, parts = plot.say, plot.shown.confidence, []
-    is_of_kinds = plot.measure == "share" or (plot.varying(plot.by) and {*plot.by} & {*FACTS})
+    is_of_kinds = plot.measure == "share" or (plot.varying(plot.by) and {*plot.by} & GROUPINGS)
     basis = "all_deals" if is_of_kinds and "all_deals" in plot.rows[0] else "deals"
     if counts := sorted(row[basis] for row in plot.rows if isinstance(row.get(basis), int)):
         parts.append(

@@ -30,6 +30,7 @@ from klondike_stats.shell import unescape
 from klondike_stats.version import __version__
 
 _HELP = tomllib.loads(Path(__file__).with_name("help.toml").read_text("utf-8"))
+_PANELS = {name: title for title, options in _HELP["panel"].items() for name in options}
 
 
 def _as_command(function: Callable[..., None]) -> Callable[..., None]:
@@ -63,7 +64,7 @@ def _as_command(function: Callable[..., None]) -> Callable[..., None]:
 def _described(parameter: inspect.Parameter, function: Callable[..., None]) -> inspect.Parameter:
     """Return a parameter with its help. Only a switch that is on by default gets a `--no-` form."""
     name = parameter.name
-    text, *value = (_HELP["all"] | _HELP.get(function.__name__, {}))[name]
+    text, *value = _HELP.get(function.__name__, {}).get(name) or _HELP["panel"][_PANELS[name]][name]
     names = [flag(name, True)] if parameter.default is False else []
     is_argument = name in inspect.getfullargspec(function).args
     kind = typer.Argument if is_argument else typer.Option
@@ -73,14 +74,28 @@ def _described(parameter: inspect.Parameter, function: Callable[..., None]) -> i
 
 
 class _Command(TyperCommand):
-    """A command that refuses a repeated option, of which only the last value would count."""
+    def format_options(self, ctx: Any, formatter: Any) -> None:
+        """List the options in panels. Typer's own panels would need Rich, which is slow to load."""
+        panels: dict[str, list[Any]] = {title: [] for title in ("Arguments", *_HELP["panel"])}
+        for each in self.get_params(ctx):
+            title = _PANELS.get(str(each.name), "Options")
+            panels[title if isinstance(each, TyperOption) else "Arguments"].append(each)
+        for title, members in panels.items():
+            if members:
+                with formatter.section(title):
+                    formatter.write_dl([each.get_help_record(ctx) for each in members])
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        """Refuse a repeated option, of which only the last value would count."""
         _, _, typed = self.make_parser(ctx).parse_args(list(args))
         for each in typed:
             takes_one = isinstance(each, TyperOption) and not (each.multiple or each.is_flag)
             if takes_one and typed.count(each) > 1:
-                joining = ", and join conditions with `and` or `or`" if each.name == "where" else ""
+                joining = (
+                    ", and join conditions with `and` or `or`"
+                    if each.name in ("where", "when")
+                    else ""
+                )
                 raise InputError(f"{each.opts[0]} is given twice. Give it once{joining}.")
         return super().parse_args(ctx, args)
 

@@ -1,6 +1,7 @@
 """The command `compare`."""
 
 import sys
+from dataclasses import replace
 from typing import Any
 
 import klondike_stats as ks
@@ -13,9 +14,9 @@ from klondike_stats.cli.options import (
 )
 from klondike_stats.cli.rows import Row, print_rows
 from klondike_stats.errors import harmless
+from klondike_stats.game.rules import GOALS
 from klondike_stats.limits import DEFAULT_DEALS
 
-_EXAMPLES, _PAIRS_IN_WORDS = 5, 10
 _OF_THE_PAGE = ("style", "size", "theme", "highlight", "hide")
 
 
@@ -35,7 +36,8 @@ def compare(
 ) -> None:
     """Compare policies, or rule sets, on the same deals.
 
-    Give --policy or --rules more than once, or a range such as --draw 1..3. Every pair is tested.
+    Give --policy or --rules more than once, or a range such as --draw 1..3. The table sets each
+    against the first, and --json has every pair.
     """
     look.check(but=_OF_THE_PAGE if plot else ())
     options = vars(sample) | vars(kinds)
@@ -61,32 +63,45 @@ def _without_unshared_settings(pair: Row) -> Row:
 
 
 def _print_comparison(table: Any) -> None:
-    from klondike_stats.cli.output import (
-        print_answer,
-        print_message,
-        print_rule_use,
-        print_table,
-        print_text,
-    )
-    from klondike_stats.questions.answer import Answer
+    """Print the verdict on the best two, and a table of each side against the first."""
+    from klondike_stats.cli.output import print_answer, print_message, print_rule_use, print_text
+    from klondike_stats.questions.answer import Answer, table_of
     from klondike_stats.questions.facts import FACTS
-    from klondike_stats.texts.labels import kind_in_words
     from klondike_stats.texts.language import language
     from klondike_stats.texts.sentences import conclusion
 
-    pairs, board, say = table.rows(named=True), Answer.of(table).leaderboard(), language("en")
-    print_answer(board, "win_rate", "vegas_ev", "mean_score")
+    pairs, board = table.rows(named=True), Answer.of(table).leaderboard()
+    first, facts = pairs[0]["a"], [*filter(FACTS.get, board.axes)]
+    goal, heading = board.goal, f"Against {first}"
+    against = {
+        (pair["b_rank"], *map(pair.get, facts)): {heading: _lead_of_b(pair)}
+        for pair in pairs
+        if pair["a"] == first
+    }
+    top = min(pairs, key=lambda pair: pair["a_rank"] + pair["b_rank"])
+    if facts:
+        count = sum(pair["established"] for pair in pairs if pair["a"] == first)
+        print_message("terminal.against", first=first, count=count, rows=len(against))
+    else:
+        print_text(conclusion(top, language("en"), top["a"], top["b"]))
     print()
-    naming = ["a", "b", *filter(FACTS.get, board.axes), "verdict"]
-    print_table(pairs, *naming, "win_rate_diff", "vegas_ev_diff", "score_diff", "p_adjusted")
-    for pair in pairs if len(pairs) <= _PAIRS_IN_WORDS else ():
-        print()
-        print_text(kind_in_words(pair, say) + conclusion(pair, say, pair["a"], pair["b"]))
-        for side in "ab":
-            if numbers := pair[f"only_{side}_deals"][:_EXAMPLES]:
-                listed = ", ".join(map(str, numbers))
-                count = pair[f"only_{side}"]
-                print_message("terminal.only", who=pair[side], count=count, examples=listed)
-        if pair["replay"]:
-            print(f"See where they part: {harmless(pair['replay'])}")
-    print_rule_use(board.rows)
+    rows = (row | against.get((row["rank"], *map(row.get, facts)), {}) for row in board.rows)
+    shown = replace(board, table=table_of(rows))
+    print_answer(shown, goal.measure, heading, grids=False)
+    if top["replay"]:
+        print(f"See where they part: {harmless(top['replay'])}")
+    print_rule_use(board)
+
+
+def _lead_of_b(pair: Row) -> str:
+    """Return a pair's difference and its verdict in words, as seen from its second side."""
+    from klondike_stats.questions.differences import lead_in
+    from klondike_stats.texts.labels import value_in_words
+    from klondike_stats.texts.language import language
+
+    say, (lead, kind) = language("en"), lead_in(pair)
+    upper = pair.get(f"{GOALS[pair['goal']].difference}_upper")
+    least = lead._replace(value=lead.value if upper is None else upper).scaled(-1)
+    verdict = {"better": "worse", "worse": "better"}.get(pair["verdict"], pair["verdict"])
+    figure = say.bracket(least, -lead.value, kind)
+    return f"{value_in_words('verdict', verdict, say)}, {figure}"

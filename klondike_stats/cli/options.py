@@ -147,10 +147,11 @@ class ChartOptions(PictureOptions):
     def check(self, but: Collection[str] = ()) -> None:
         super().check(but)
         if self.picture:
-            from klondike_stats.questions.measures import SUMMARY
+            from klondike_stats.questions.measures import SUMMARY, VEGAS_SUMMARY
             from klondike_stats.reports.folder import companions_of
 
-            check_known("measure", filter(None, [self.measure]), [*SUMMARY, "share", "ceiling"])
+            known = [*SUMMARY, *VEGAS_SUMMARY, "share", "ceiling"]
+            check_known("measure", filter(None, [self.measure]), known)
             companions_of(self.picture)
 
 

@@ -1,18 +1,23 @@
 """Printing results for people: sentences, tables and answers."""
 
 import textwrap
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 
 from klondike_stats.errors import harmless
 from klondike_stats.game.deal import Deal
 from klondike_stats.game.ranges import SETTINGS
 from klondike_stats.game.rules import Rules
 from klondike_stats.questions.answer import Answer
-from klondike_stats.questions.facts import FACTS
+from klondike_stats.questions.facts import GROUPINGS, REACHED
 from klondike_stats.questions.measures import KINDS
 from klondike_stats.reports.blocks import table_of_figures
 from klondike_stats.stats.intervals import Row
-from klondike_stats.texts.labels import column_in_words, condition_in_words, value_in_words
+from klondike_stats.texts.labels import (
+    column_in_words,
+    condition_in_words,
+    moments_in_words,
+    value_in_words,
+)
 from klondike_stats.texts.language import language
 
 _WIDTH, _WIDEST_GRID = 100, 6  # letters, and columns
@@ -38,6 +43,11 @@ def print_table(rows: Iterable[Row], /, *columns: str, **kinds: str) -> None:
         print("  ".join(padded).rstrip())
 
 
+def telling(rows: Sequence[Row], first: str, *others: str) -> list[str]:
+    """Return the first column, and those of the others that are not all zero or empty."""
+    return [first, *(n for n in others if any(r.get(n) or r.get(f"{n}_upper") for r in rows))]
+
+
 def print_text(text: str) -> None:
     print(textwrap.fill(harmless(text), _WIDTH, break_on_hyphens=False).replace("\xa0", " "))
 
@@ -51,8 +61,9 @@ def deal_name(row: Row) -> str:
     return name.replace("Deal", "Position", 1) if "waste" in row or "start" in row else name
 
 
-def print_answer(answer: Answer, *figures: str, **kinds: str) -> None:
+def print_answer(answer: Answer, *figures: str, grids: bool = True, **kinds: str) -> None:
     """Print a row for each case, and a grid if two settings vary."""
+    answer = answer.for_readers()
     settings = [name for name in answer.axes if name in SETTINGS]
     usual = {name: getattr(Rules(), name) for name in settings}  # which have columns of their own
     rows = [row | {"rules": Rules.parse(row["rules"], **usual).label} for row in answer.rows]
@@ -65,22 +76,27 @@ def print_answer(answer: Answer, *figures: str, **kinds: str) -> None:
     print_message("terminal.sample", rules=heading, confidence=answer.confidence, **sample)
     if first.get("where"):
         print_text(condition_in_words(first["where"], language("en")) + ".")
+    for sentence in moments_in_words(answer.table, language("en")):
+        print_text(sentence)
     naming = ["rules"] if len(rule_sets) > 1 else []
     naming += ["policy"] if "policy" in first else []
-    axes = [name for name in answer.axes if name in (*SETTINGS, *FACTS)]
+    axes = [name for name in answer.axes if name in (*SETTINGS, *GROUPINGS)]
     counts = ["share", "deals"] if "all_deals" in first else []
     if doubtful := counts and any(row["undecided"] for row in rows):
         counts.append("undecided")
-    print_table(rows, *naming, *axes, *counts, *figures, **kinds)
+    print_table(rows, *naming, *axes, *counts, *telling(rows, *figures), **kinds)
     if doubtful:
         print_message("terminal.bracket")
-    if len(axes) == 2:
+    if grids and len(axes) == 2 and REACHED not in axes:
         _print_grids(rows, axes, answer.measure, naming)
 
 
-def print_rule_use(summaries: list[Row]) -> None:
+def print_rule_use(answer: Answer) -> None:
+    """Print what each rule did, of the lists that a user wrote."""
     listed = {
-        (row["rules"], row["policy"]): row["rule_use"] for row in summaries if row.get("rule_use")
+        (row["rules"], row["policy"]): row["rule_use"]
+        for row in answer.rows
+        if row.get("rule_use") and not answer.player(row["policy"]).is_ours
     }
     for (rules, policy), uses in listed.items() if len(listed) <= _MOST_LISTS else ():
         print()

@@ -16,6 +16,7 @@ from klondike_stats.cli.options import (
 )
 from klondike_stats.cli.rows import Row, print_rows
 from klondike_stats.errors import InputError
+from klondike_stats.game.rules import GOALS, Rules
 from klondike_stats.ownfiles import OwnFiles
 
 _SAYING = {"retries": "--retries", "winnable_only": "--winnable-only or --any-deal"}
@@ -25,6 +26,7 @@ def record(
     wins: int | None = None,
     games: int | None = None,
     *,
+    net: str | None = None,
     file: Path | None = None,
     column: Repeated = None,
     policy: Repeated = None,
@@ -36,7 +38,7 @@ def record(
     sample: SampleOptions,
     json: bool = False,
 ) -> None:
-    """Place your wins and games on the skill ladder.
+    """Place your wins, or your Vegas dollars, on the skill ladder.
 
     "I won 22 of 154: is it me or the cards?" Say how you play with --retries, and with
     --winnable-only or --any-deal; otherwise each way is given. A log is also charted, by default
@@ -52,7 +54,9 @@ def record(
     options["winnable_only"] = kinds.winnable_only or (False if any_deal else None)
     options |= {"policy": policy} if policy else {}
     options["columns"] = pairs_of("--column", column, "Undos=notes")
-    table = ks.record(wins, games, rules if any(rules) else None, deals=deals, file=file, **options)
+    table = ks.record(
+        wins, games, rules if any(rules) else None, deals=deals, file=file, net=net, **options
+    )
     if json:
         print_rows(table.rows(named=True))
     else:
@@ -66,46 +70,60 @@ def record(
 
 
 def _print_records(table: Any, by: list[str]) -> None:
-    from klondike_stats.cli.output import print_message, print_table, print_text
-    from klondike_stats.stats.intervals import Estimate
+    from klondike_stats.cli.output import print_message, print_table
     from klondike_stats.texts.language import language
     from klondike_stats.texts.sentences import way_in_words
 
-    say, records = language("en"), ["rules", "your_wins", "games"]
-    for record in table.partition_by(records, maintain_order=True):
-        parts = record.partition_by("retries", "winnable_only", *by, maintain_order=True)
+    say = language("en")
+    for record in table.partition_by("rules", "your_wins", "games", "your_net"):
+        parts = record.partition_by("retries", "winnable_only", *by)
         ways = {way_in_words(part.row(0, named=True), say): part.rows(named=True) for part in parts}
-        first = record.row(0, named=True)
-        unsaid = [flags for name, flags in _SAYING.items() if record[name].n_unique() > 1]
-        print(f"Rules: {first['rules']}")
-        yours = {"wins": first["your_wins"], "games": first["games"]}
-        print_message("terminal.your_record", rate=Estimate.of(first, "your_rate"), **yours)
-        if above := next((row for row in record.rows(named=True) if row["above_ceiling"]), None):
-            most = say.figure(above, "winnable_share", "rate")
-            print_message("terminal.above_ceiling", most=most, deals=above["solved"])
-        if unsaid:
-            print_message("terminal.each_way", flags=", and with ".join(unsaid))
-        if len(ways) > 1:
-            _print_side_by_side(ways)
-        for way, rows in ways.items():
-            print()
-            print_message("terminal.sample", **rows[0] | {"rules": way})
-            print_table(rows, "policy", "standing", "win_rate", "usual_streak", "unlucky_streak")
-            if rows[0]["undecided"]:
-                print_text(f"The ranges cover {rows[0]['undecided']:,} more, which are undecided.")
-            for standing in ("above", "level", "below") if len(ways) == 1 else ():
-                if bots := [row["policy"] for row in rows if row["standing"] == standing]:
-                    print_message(f"terminal.{standing}", bots=", ".join(bots))
+        _print_standing([*ways.values()])
         print()
+        (way, rows), *others = ways.items()
+        if others:
+            _print_side_by_side(ways, record["deals"].min())
+        else:
+            print_message("terminal.sample", **rows[0] | {"rules": way})
+            streaks = "usual_streak", "unlucky_streak", "usual_win_streak"
+            print_table(rows, "policy", "standing", GOALS[rows[0]["goal"]].measure, *streaks)
+            print_message("terminal.streaks", **rows[0])
+        print()
+    unsaid = [flags for name, flags in _SAYING.items() if table[name].n_unique() > 1]
+    if unsaid:
+        print_message("terminal.each_way", flags=", and with ".join(unsaid))
     print_message("terminal.record_limits")
 
 
-def _print_side_by_side(ways: dict[str, list[Row]]) -> None:
-    from klondike_stats.cli.output import print_table
+def _print_standing(ways: list[list[Row]]) -> None:
+    """Print a record in a sentence, with its place among the bots if each way gives the same."""
+    from klondike_stats.cli.output import print_message, print_text
+    from klondike_stats.stats.intervals import Estimate
+    from klondike_stats.texts.language import language
+
+    say, first = language("en"), ways[0][0]
+    yours = say(f"terminal.your_{first['goal']}", **first, rate=Estimate.of(first, "your_rate"))
+    places = [
+        say(f"terminal.{standing}", bots=", ".join(bots))
+        for standing in ("above", "level", "below")
+        if (bots := [row["policy"] for row in ways[0] if row["standing"] == standing])
+    ]
+    differs = len({frozenset((r["policy"], r["standing"]) for r in rows) for rows in ways}) > 1
+    print_text(f"{yours}: {say('terminal.depends') if differs else '; '.join(places)}.")
+    for above in [rows[0] for rows in ways if rows[0]["above_ceiling"]][:1]:
+        most = say.figure(above, "winnable_share", "rate")
+        print_message("terminal.above_ceiling", most=most, deals=above["solved"])
+    if Rules.parse(first["rules"]).goal != first["goal"]:
+        print_message("terminal.dollars_tell_more")
+
+
+def _print_side_by_side(ways: dict[str, list[Row]], deals: int) -> None:
+    from klondike_stats.cli.output import print_message, print_table
 
     bots = [row["policy"] for row in next(iter(ways.values()))]
     grid = [
         {"way": way} | {f"{row['policy']} ": row["standing"] for row in rows}
         for way, rows in ways.items()
     ]  # the space keeps a bot's name apart from those of our own columns
+    print_message("terminal.beside", deals=deals)
     print_table(grid, "way", *(f"{bot} " for bot in bots))

@@ -1,5 +1,8 @@
 """The command `simulate`."""
 
+from dataclasses import replace
+from typing import Any
+
 import klondike_stats as ks
 from klondike_stats.cli.options import (
     ChartOptions,
@@ -9,6 +12,7 @@ from klondike_stats.cli.options import (
     SampleOptions,
 )
 from klondike_stats.cli.rows import print_rows
+from klondike_stats.game.rules import goal_of
 
 
 def simulate(
@@ -18,6 +22,7 @@ def simulate(
     precision: str | None = None,
     rule_options: RuleOptions,
     kinds: KindOptions,
+    when: str | None = None,
     facts: bool = False,
     look: ChartOptions,
     policy_seed: int = 0,
@@ -30,17 +35,17 @@ def simulate(
     Without options, `classic` plays 100,000 deals of draw3. Stored games are not played again,
     except those of a Python function. A rule flag takes a range or a list: --passes 1..3,unlimited.
     """
-    from klondike_stats.cli.output import print_answer, print_rule_use, print_table
-    from klondike_stats.questions.answer import Answer
+    from klondike_stats.cli.output import print_table
 
     if facts:
-        listed = ks.list_facts("deals")
+        listed = ks.list_facts("positions" if when else "deals")
         return print_rows(listed) if json else print_table(listed, "fact", "meaning")
     look.check()
     table = ks.simulate(
         rule_options.several(),
         policy or "classic",
         deals,
+        when=when,
         policy_seed=policy_seed,
         precision=precision,
         summary=True,
@@ -51,8 +56,21 @@ def simulate(
     if json:
         print_rows(table.rows(named=True))
     else:
-        figures = ["win_rate", "vegas_ev", "mean_score", "mean_recycles"]
-        figures += ["mean_retries"] if table["mean_retries"].max() else []
-        print_answer(Answer.of(table), *figures, "capped")
-        print_rule_use(table.rows(named=True))
+        _print_summary(table)
     look.draw(table)
+
+
+def _print_summary(table: Any) -> None:
+    """Print dollars for Vegas games, and points for the others."""
+    from klondike_stats.cli.output import print_answer, print_rule_use
+    from klondike_stats.questions.answer import Answer, table_of
+
+    answer = Answer.of(table)
+    unscored = {"dollars": ("mean_score", "mean_recycles"), "wins": ("vegas_ev",)}
+    rows = (
+        {key: row[key] for key in row if not key.startswith(unscored[goal_of(row["rules"]).name])}
+        for row in answer.rows
+    )
+    figures = ["win_rate", "vegas_ev", "profit_chance", "fair_price", "mean_score", "mean_recycles"]
+    print_answer(replace(answer, table=table_of(rows)), *figures, "mean_retries", "capped")
+    print_rule_use(answer)

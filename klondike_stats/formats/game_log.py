@@ -17,6 +17,7 @@ from typing import Any, NamedTuple
 
 from klondike_stats.errors import InputError, check_known, located, shorten, unknown, warn
 from klondike_stats.formats.parsing import count_in
+from klondike_stats.formats.vegas_log import MONEY, amounts_of, cards_home, check_possible
 from klondike_stats.game.rules import Rules
 from klondike_stats.shell import quote
 from klondike_stats.textfiles import PathLike, read_text
@@ -130,7 +131,7 @@ def _table(text: str, known: Mapping[str, str]) -> list[tuple[int, list[str]]]:
 
     def likeness(line: str) -> tuple[bool, ...]:
         cells = _words_in(line)
-        has_results = {"result", "ticks", "wins"} & {*map(known.get, cells)}
+        has_results = {"result", "ticks", "wins", *MONEY} & {*map(known.get, cells)}
         return bool(has_results), len(cells) > 1, _ONLY_HEADINGS.issuperset(cells)
 
     try:
@@ -187,9 +188,11 @@ def last_pysol_export(text: str) -> tuple[Row, dict[int, Row]] | None:
 
 def counts_of(header: Row, rows: dict[int, Row]) -> dict[int, Count]:
     """Return the count of each row of games. Totals are checked against them, and left out."""
-    if " ".join(sorted(_COUNTED & header.keys())) not in _LAYOUTS or [*header] == ["ticks"]:
+    layout = " ".join(sorted(_COUNTED & header.keys()))
+    if not (layout in _LAYOUTS if layout else header.keys() & MONEY) or [*header] == ["ticks"]:
         raise InputError(
-            "it needs a column `result`; or `wins` with `games` or `losses`; or `ticks` with dates."
+            "it needs a column `result`; or `wins` with `games` or `losses`; or `ticks` with dates;"
+            " or a row for each game with its `net`, `cards` or `balance`."
         )
     counts = {}
     for line, row in rows.items():
@@ -198,7 +201,7 @@ def counts_of(header: Row, rows: dict[int, Row]) -> dict[int, Count]:
             or normalized(row.get("result", "")) in OUTCOMES
         ):
             with located(f"line {line}"):
-                counts[line] = _row_count(row, header)
+                counts[line] = _row_count(row, header) if layout else (0, 1)
     wins, games = summed(counts.values())
     for line in rows.keys() - counts.keys():
         for meaning in _COUNTED & header.keys():
@@ -294,21 +297,27 @@ class Way(NamedTuple):
         )
 
 
+class Record(NamedTuple):
+    wins: int
+    games: int
+    net: float | None = None  # the dollars of all the games, if they are known and of Vegas
+
+
 def read_log(
     path: PathLike,
     rules: Rules | str | None = None,
     winnable_only: bool | None = None,
     columns: Mapping[str, str] | None = None,
-) -> dict[Way, Count]:
-    """Return the wins and games of each way to play.
+) -> dict[Way, Record]:
+    """Return the record of each way to play.
 
     The preset of `rules` says all that the log does not, and its flags go on top of the log's.
     """
     text = read_text(path)
     preset, flags = re.split(r"\s*(?=--|$)", str(rules or ""), maxsplit=1)
     with located(str(path)):
-        ways = _counts_by_way(text, preset, flags, columns or {})
-        records = {way.stated(flags or None, winnable_only): summed(ways[way]) for way in ways}
+        ways = _records_by_way(text, preset, flags, columns or {})
+        records = {way.stated(flags or None, winnable_only): ways[way] for way in ways}
         if len(records) < len(ways):
             raise InputError(
                 "it has several kinds of game, which your flags would count as one kind. Leave "
@@ -319,10 +328,10 @@ def read_log(
     return records
 
 
-def _counts_by_way(
+def _records_by_way(
     text: str, preset: str, flags: str, columns: Mapping[str, str]
-) -> dict[Way, list[Count]]:
-    """Return the counts of a log's rows, for each way in which they played Klondike."""
+) -> dict[Way, Record]:
+    """Return the sum of a log's rows, for each way in which they played Klondike."""
     if text.count("\n") > _MOST_LINES:
         raise InputError(f"it has over {_MOST_LINES:,} lines. Sum them into `wins` and `games`.")
     export = last_pysol_export(text)
@@ -333,7 +342,7 @@ def _counts_by_way(
     # Among PySolFC's names, even retyped ones, plain `Klondike` is draw 1.
     retyped = {("klondike",), ("klondikedraw3",)} <= {(*map(normalized, kind),) for kind in kinds}
     pysols = LOG_WORDS["pysol"] if export or retyped else {}
-    ways, left_out = defaultdict[Way, list[Count]](list), []
+    ways, left_out = defaultdict[Way, list[int]](list), []
     for lines in kinds.values():
         name, own = rows[lines[0]].get("game", ""), [counts[line] for line in lines]
         if (export and normalized(name) not in pysols) or normalized(name).startswith(_OTHER_GAMES):
@@ -342,12 +351,38 @@ def _counts_by_way(
         check_unambiguous(header, own, columns)
         with located(f"line {lines[0]}"):
             said = pysols.get(normalized(name)) or _settings_in(rows[lines[0]], header)
-            ways[_way(dict(said), preset, flags)] += own
+            ways[_way(dict(said), preset, flags)] += lines
     if ways and not pysols:
         check_unambiguous(header, [*counts.values()], columns)
     if left_out:
         warn(f"These games of the log are left out: {', '.join(left_out)}.")
-    return ways
+    amounts = dict(amounts_of({line: rows[line] for line in counts}))
+    for line in (line for line in counts if any(amounts[line].values()) and not counts[line][1]):
+        raise InputError(f"line {line}: it has dollars or cards, but no game. Correct it.")
+    return {
+        way: _record({line: counts[line] for line in lines}, amounts, header, way, flags)
+        for way, lines in ways.items()
+    }
+
+
+def _record(
+    counts: dict[int, Count],
+    amounts: dict[int, dict[str, float]],
+    header: Row,
+    way: Way,
+    flags: str,
+) -> Record:
+    """Return the sum of one way's rows. Where no column tells of wins, their cards do."""
+    rules, cards, has_wins = way.rules.overridden(flags or None), 0, _COUNTED & header.keys()
+    is_vegas = rules.goal == "dollars" and header.keys() & MONEY
+    for line, (wins, games) in counts.items():
+        if is_vegas or not has_wins or any(amounts[line].values()):
+            with located(f"line {line}"):
+                cards += (own := cards_home(amounts[line], games, rules))
+                counts[line] = wins if has_wins else own == rules.cards_to_win, games
+                check_possible(own, *counts[line], rules)
+    wins, games = summed(counts.values())
+    return Record(wins, games, rules.card_price * cards - games * rules.stake if is_vegas else None)
 
 
 def _settings_in(row: Row, header: Row) -> dict[str, Any]:

@@ -114,9 +114,25 @@ def move_from_code(code: int) -> Move:
 
 
 def legal_move(moves: tuple[Move, ...], move: object, number: int) -> Move:
-    """Return the legal move of this name, or raise `InputError`. `number` is for the message."""
+    """Return the legal move of this name, or raise `InputError`. `number` is for the message.
+
+    The name may be short where only one move fits it: `4S>3`, `7>3` or `d`.
+    """
     if isinstance(move, str) and (name := move if move in moves else normalize_move(move)) in moves:
         return moves[moves.index(name)]
+    start, _, target = str(move).strip().upper().partition(">")
+    fitting = [
+        each
+        for each in moves
+        if (each.card and target == str(each.target))
+        and (start == str(each.source) or parse_card(start) == each.card)
+    ] or [each for each in moves if not (each.card or target) and start == each[0].upper()]
+    if fitting[1:]:
+        raise InputError(
+            f"Move {number}, {shorten(move)}, may be {' or '.join(fitting)}. Say which."
+        )
+    if fitting:
+        return fitting[0]
     remedy = f"Legal: {' '.join(moves)}." if moves else "The game is over."
     raise InputError(f"Move {number}, {shorten(move)}, is illegal. {remedy}")
 

@@ -17,7 +17,7 @@ from klondike_stats.engine.moves import Moves
 from klondike_stats.engine.state import Cards, State, States
 from klondike_stats.errors import InputError, shorten
 from klondike_stats.game.dealing import blank_state, reshuffled
-from klondike_stats.game.notation import Move, legal_move, normalize_move, parse_card
+from klondike_stats.game.notation import Move, legal_move, parse_card
 from klondike_stats.game.piles import Piles, refuse_impossible
 from klondike_stats.game.rules import Rules
 from klondike_stats.game.stepping import DEAL, REFRESH, Stepper, as_record, offset_of, step
@@ -299,9 +299,11 @@ def saved_game(start: Position, line: Iterable[str]) -> Position:
     """
     if not (moves := tuple(line)):
         return start
-    end = after_line(start, moves)
+    *before, end = positions_along(start, moves)
     known = start.with_cards(end.codes()) if start.unknown else start
-    plain = tuple(normalize_move(move.partition("=")[0]) for move in moves)
+    plain = tuple(
+        str(at.move(move.partition("=")[0])) for at, move in zip(before, moves, strict=True)
+    )
     return known.like(known, start.source._replace(line=plain, played=True))
 
 

@@ -84,13 +84,14 @@ class Policy(ABC):
         deals: Cards,
         start: int,
         policy_seed: int,
-        keep_lines: bool = False,
+        keep_lines: bool | Moves = False,
         origin: State | None = None,
         first_move: int = NO_MOVE,
     ) -> Games:
         """Play deals that are numbered from `start`, or go on from `origin` in each.
 
-        With retries, a single deal's line is followed by a row for each attempt.
+        With retries, a single deal's line is followed by a row for each attempt. `keep_lines` may
+        be an array to keep them in, which is quicker over many batches than a new one.
         """
         batch = Batch.new(policy_seed=policy_seed, first_number=start, first_move=first_move)
         batch.table.states[0].rules = rulebook(rules)
@@ -98,7 +99,10 @@ class Policy(ABC):
             batch.origin, batch.takes_over = origin, True
         outcomes = np.zeros(len(deals), Outcome.DTYPE)
         attempts = rules.retries + 1 if rules.retries and len(deals) == 1 else 0
-        lines = np.zeros((len(deals) + attempts if keep_lines else 1, rules.move_cap), np.int32)
+        if isinstance(lines := keep_lines, bool):
+            lines = np.zeros((len(deals) + attempts if keep_lines else 1, rules.move_cap), np.int32)
+        else:
+            lines = lines[: len(deals)]
         return Games(outcomes, lines, self.play_into(rules, batch, deals, outcomes, lines))
 
 

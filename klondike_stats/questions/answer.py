@@ -12,6 +12,7 @@ import polars as pl
 
 from klondike_stats.errors import InputError
 from klondike_stats.game.rules import GOALS, Goal, Rules
+from klondike_stats.questions.facts import EMPTY_COLUMNS
 from klondike_stats.questions.measures import KINDS
 from klondike_stats.runs.spec import Player
 from klondike_stats.stats.intervals import Row
@@ -82,6 +83,13 @@ class Answer:
 
     def only(self, *conditions: pl.Expr | pl.Series, **values: object) -> Self:
         return replace(self, table=self.table.filter(*conditions, **values))
+
+    def for_readers(self) -> Self:
+        """Return the answer with the fact `spaces` renamed, lest it be worded as the rule."""
+        if self.table.schema.get("spaces") in (None, pl.String):
+            return self
+        axes = [EMPTY_COLUMNS if name == "spaces" else name for name in self.axes]
+        return replace(self, table=self.table.rename({"spaces": EMPTY_COLUMNS}), axes=axes)
 
     def by_family(self) -> Self:
         """Return the answer with its players named less the parameters that are its axes."""

@@ -1,6 +1,6 @@
 """Answering a question from samples, for commands, functions and studies alike."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import lru_cache, partial
 
@@ -13,8 +13,8 @@ from klondike_stats.game.rules import Rules, goal_of
 from klondike_stats.questions.answer import NAMING, Answer, table_of
 from klondike_stats.questions.brackets import bracket_of, gain_of
 from klondike_stats.questions.differences import differences, judged
-from klondike_stats.questions.facts import FACTS, WINNABLE
-from klondike_stats.questions.kinds import UNDECIDED, Sieve, kinds_in
+from klondike_stats.questions.facts import GROUPINGS, WINNABLE
+from klondike_stats.questions.kinds import UNDECIDED, Kind, Sieve, kinds_in
 from klondike_stats.questions.measures import MEASURES, Tally, figures_of, grouped
 from klondike_stats.questions.question import Case, Question
 from klondike_stats.questions.summary import figures_of_kind
@@ -37,6 +37,8 @@ class Answerer:
     confidence: float = 0.95
     bankroll: float = 500.0
     risk: float = 0.05
+    # Plays a sample's games again, and yields the given facts of a moment; see `Sieve`.
+    replay: Callable[[Sample, str, Sequence[str]], Iterator[pl.DataFrame]] = lambda *_: iter(())
     _tallies: dict[tuple[str, int], Tally] = field(default_factory=dict)
     _answers: dict[str, Answer] = field(default_factory=dict)
 
@@ -120,6 +122,13 @@ class Answerer:
             self._tallies[key] = Tally(sample.rules, grouped(sample.rows()))
         return self._tallies[key]
 
+    def tallies(self, question: Question) -> Iterator[list[Tally]]:
+        """Yield the games of each row, once for each way in which its undecided deals can fall."""
+        for case, sieve in self._sieves(question):
+            sample = self._sides(case)[0]
+            for _, kind in _kinds(sample, sieve):
+                yield [Tally(sample.rules, pl.concat(way)) for way in kind.ways()]
+
     @property
     def players(self) -> dict[str, Player]:
         return {sample.player.label: sample.player for sample in self.samples.values()}
@@ -137,10 +146,10 @@ class Answerer:
             first, *_ = sides = self._sides(case)
             games = dict.fromkeys(bare_game(side.rules) for side in sides)
             rule_sets = tuple(every_game if question.same_deals else games)
-            yield (
-                case,
-                sieve_of(rule_sets, first.spec.seed, first.deals, case.where, tuple(case.by)),
-            )
+            sieve = sieve_of(rule_sets, first.spec.seed, first.deals, case.where, case.groups)
+            if case.when:
+                sieve = replace(sieve, moments=partial(self.replay, first, case.when))
+            yield case, sieve
 
     def _best_cases(self, question: Question) -> list[Case]:
         """Return each rule set's case that does best in the goal of those rules."""
@@ -180,8 +189,7 @@ class Answerer:
             }
             yield row | whole if question.sorts_deals else row
             return
-        blocks = sieve.sifted(lambda start, stop: sample.rows(start, stop).drop(NAMING))
-        for values, kind in kinds_in(blocks, sieve.by, grouped):
+        for values, kind in _kinds(sample, sieve):
             row = values | figures_of_kind(kind, sample.rules, self.confidence, question.measures)
             yield row | kind.share_of(sample.deals, self.confidence) | {UNDECIDED: kind.undecided}
 
@@ -216,13 +224,17 @@ class Answerer:
             yield row | kind.share_of(sieve.deals, self.confidence) if sieve.sorts_deals else row
 
 
+def _kinds(sample: Sample, sieve: Sieve) -> list[tuple[Row, Kind[pl.DataFrame]]]:
+    blocks = sieve.sifted(lambda start, stop: sample.rows(start, stop).drop(NAMING))
+    return kinds_in(blocks, sieve.by, grouped)
+
+
 def _in_order(question: Question, rows: list[Row]) -> list[Row]:
     """Return the rows as they are shown, with each cited one after ours for the same rules."""
     if question.ranked:
-        facts = [name for name in question.axes if name in FACTS]
-        rows.sort(
-            key=lambda row: ([row[name] for name in facts], -row.get(question.measures[0], 0))
-        )
+        facts = [name for name in question.axes if name in GROUPINGS]
+        rows.sort(key=lambda row: -row.get(question.measures[0], 0))
+        rows.sort(key=lambda row: [(row[name] is None, row[name]) for name in facts])
     labels = [row["rules"] for row in rows]
     settings = [name for name in question.varies if name in SETTINGS]
     cited = [

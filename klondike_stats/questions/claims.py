@@ -22,7 +22,8 @@ from klondike_stats.game.ranges import SETTINGS, read_value
 from klondike_stats.game.rules import GOALS, Rules
 from klondike_stats.questions.answer import NAMING, Answer
 from klondike_stats.questions.answering import Answerer
-from klondike_stats.questions.facts import FACTS, condition
+from klondike_stats.questions.facts import FACTS, OF_MOMENTS, condition
+from klondike_stats.questions.kinds import ANY_VALUE
 from klondike_stats.questions.measures import KINDS, MEASURES
 from klondike_stats.questions.question import Case, Prose, Question, Title, in_english
 from klondike_stats.runs.spec import Player
@@ -104,6 +105,8 @@ def is_meant(row: Row, name: str, typed: str, answer: Answer) -> bool:
         return Player.from_argument(typed) in (player, player.without(answer.axes))
     if name in ("rules", "where"):
         typed = Rules.parse(typed).label if name == "rules" else condition(typed)
+    if name in OF_MOMENTS and value == ANY_VALUE:
+        return typed.isdecimal()
     return typed == as_typed(name, value) or read_value(typed) == value
 
 
@@ -271,7 +274,8 @@ def _paired_case(a: Quoted, b: Quoted) -> Case | None:
         for row, _ in (a, b)
     ]
     are_games = all(row.get("run") and row["policy"] != "solver" for row, _ in (a, b))
-    if not (goals and are_games and deals_of[0] == deals_of[1]):
+    # At a moment, each player has other deals in a group.
+    if not (goals and are_games and deals_of[0] == deals_of[1]) or a.row.get("when"):
         return None
     values = (f"{name} == {int(a.row[name])}" for name in FACTS if a.row.get(name) is not None)
     deals = min(row.get("all_deals") or row.get("deals") or 1 for row, _ in (a, b))

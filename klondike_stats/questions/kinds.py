@@ -16,8 +16,9 @@ import polars as pl
 from klondike_stats.errors import InputError
 from klondike_stats.game.rules import Rules
 from klondike_stats.questions.facts import (
+    OF_MOMENTS,
+    REACHED,
     WINNABLE,
-    Values,
     facts_in,
     facts_of,
     meets,
@@ -31,6 +32,7 @@ Digest = TypeVar("Digest")
 BLOCK = 250_000  # deals at a time, which bounds the memory
 UNDECIDED = "undecided"
 MAX_GROUPS = 2000
+ANY_VALUE = -1  # of a position's fact, in the outline of games that have not been played yet
 
 _COUNTS = {"deals", "wins", "capped", "only_a", "only_b"}
 
@@ -49,6 +51,8 @@ class Sieve:
     where: str
     by: Sequence[str]
     verdicts: Verdicts
+    # Yields the games in blocks, with `deal`, `reached` and these facts of their moment.
+    moments: Callable[[Sequence[str]], Iterator[pl.DataFrame]] | None = None
 
     @property
     def sorts_deals(self) -> bool:
@@ -62,7 +66,7 @@ class Sieve:
         """Return whether any deal meets the condition, if its verdict falls the right way."""
         if self.reads_verdicts:
             check_verdicts(self.deals)
-        ways = (self._ways(rules, deals) for deals in self._blocks() for rules in self.rule_sets)
+        ways = (self._ways(rules, block) for block in self._blocks() for rules in self.rule_sets)
         return any((if_won | if_lost).any() for _, if_won, if_lost in ways)
 
     def keeps_nothing(self) -> NoDealsError:
@@ -73,36 +77,46 @@ class Sieve:
 
     def sifted(self, rows: Callable[[int, int], pl.LazyFrame]) -> Iterator[pl.DataFrame]:
         """Yield the kept deals' rows a block at a time, with their facts and `undecided`."""
-        for start in range(0, self.deals, BLOCK):
-            stop = min(start + BLOCK, self.deals)
-            kept = _members(self, start, stop).lazy()
-            yield rows(start, stop).join(kept, "deal", maintain_order="left").collect()
+        facts = [name for name in self._of_moment if name != REACHED]
+        for block in self.moments(facts) if self.moments else self._blocks():
+            start, stop = block["deal"][0], block["deal"][-1] + 1
+            kept = self.members(block) if self.moments else _members(self, start, stop)
+            yield rows(start, stop).join(kept.lazy(), "deal", maintain_order="left").collect()
 
     def kept(self) -> Iterator[pl.DataFrame]:
         """Yield the same blocks with only the deals' numbers and facts."""
         return self.sifted(lambda start, stop: pl.LazyFrame({"deal": np.arange(start, stop)}))
 
     def groups(self) -> list[Row]:
-        """Return the facts' values for each group that has a deal."""
+        """Return the facts' values for each group that can have a deal. It plays no game."""
         if not self.sorts_deals:
             return [{}]
-        return [values for values, _ in kinds_in(self.kept(), self.by, len)]
+        kept = self._either_way() if self.moments else self.kept()
+        return [values for values, _ in kinds_in(kept, self.by, len)]
 
-    def members(self, deals: Values) -> pl.DataFrame:
+    def _either_way(self) -> Iterator[pl.DataFrame]:
+        """Yield the deals that may be kept if their games end before the moment, and if not."""
+        facts = pl.col(name for name in self._of_moment if name in self.by and name != REACHED)
+        for block in self._blocks():
+            yield self.members(block.with_columns(reached=False))
+            yield self.members(block.with_columns(reached=True)).with_columns(
+                facts.fill_null(ANY_VALUE)
+            )
+
+    def members(self, block: pl.DataFrame) -> pl.DataFrame:
         """Return the kept deals. With `winnable` in `by`, an undecided one is in both groups."""
-        first, *others = (self._members_under(rules, deals) for rules in self.rule_sets)
+        first, *others = (self._members_under(rules, block) for rules in self.rule_sets)
         for other in others:
-            first = first.join(other, ["deal", *self.by])
+            first = first.join(other, ["deal", *self.by], nulls_equal=True)
             doubt = pl.col(UNDECIDED) | pl.col(f"{UNDECIDED}_right")
             first = first.select("deal", *self.by, doubt)
         return first
 
-    def _members_under(self, rules: Rules, deals: Values) -> pl.DataFrame:
-        facts, if_won, if_lost = self._ways(rules, deals)
-        won = lost = np.zeros(len(deals), bool)
+    def _members_under(self, rules: Rules, block: pl.DataFrame) -> pl.DataFrame:
+        table, if_won, if_lost = self._ways(rules, block)
+        won = lost = np.zeros(block.height, bool)
         if self.reads_verdicts:
-            won, lost = (mask[deals] for mask in self._verdicts[rules])
-        table = pl.DataFrame({"deal": deals, **facts})
+            won, lost = (mask[block["deal"]] for mask in self._verdicts[rules])
         if WINNABLE in self.by:
             table = table.with_columns(undecided=~(won | lost))
             ways = (True, if_won & ~lost), (False, if_lost & ~won)
@@ -112,33 +126,47 @@ class Sieve:
             table = table.filter(if_won & ~lost | if_lost & ~won)
         return table.select("deal", *self.by, UNDECIDED)
 
-    def _ways(self, rules: Rules, deals: Values) -> tuple[dict[str, Values], Mask, Mask]:
+    def _ways(self, rules: Rules, block: pl.DataFrame) -> tuple[pl.DataFrame, Mask, Mask]:
         """Return the facts, and whether each deal is kept if it is winnable and if it is not."""
-        facts = facts_of([*facts_in(self.where), *self.by], rules, self.seed, deals)
+        facts = block.with_columns(
+            **facts_of(self._facts, rules, self.seed, block["deal"].to_numpy())
+        )
         if_won, if_lost = (
-            np.broadcast_to(meets(self.where, facts | {WINNABLE: way}), deals.shape)
+            np.broadcast_to(meets(self.where, facts.to_dict() | {WINNABLE: [way]}), block.height)
             for way in (True, False)
         )
         return facts, if_won, if_lost
 
     def wanted_verdicts(self) -> Iterator[tuple[Rules, int, Mask]]:
         """Yield each rule set with the seed, and the deals whose verdict matters."""
-        matters = np.logical_or if WINNABLE in self.by else np.not_equal
+        matters = np.logical_or if WINNABLE in self.by or self.moments else np.not_equal
         for rules in self.rule_sets if self.reads_verdicts else ():
-            wanted = [matters(*self._ways(rules, deals)[1:]) for deals in self._blocks()]
+            wanted = [matters(*self._ways(rules, block)[1:]) for block in self._blocks()]
             yield rules, self.seed, np.concatenate(wanted)
 
     @cached_property
     def _verdicts(self) -> dict[Rules, tuple[Mask, Mask]]:
         return {rules: self.verdicts.of(rules, self.seed, self.deals) for rules in self.rule_sets}
 
-    def _blocks(self) -> Iterator[Values]:
-        return (np.arange(at, min(at + BLOCK, self.deals)) for at in range(0, self.deals, BLOCK))
+    @property
+    def _facts(self) -> list[str]:
+        return [*dict.fromkeys([*facts_in(self.where), *self.by])]
+
+    @property
+    def _of_moment(self) -> list[str]:
+        return [name for name in self._facts if name in OF_MOMENTS]
+
+    def _blocks(self) -> Iterator[pl.DataFrame]:
+        """Yield the deals' numbers, with nulls for the facts that only their games can tell."""
+        unknown = dict.fromkeys(self._of_moment, pl.lit(None, pl.Int64))
+        for start in range(0, self.deals, BLOCK):
+            deals = pl.arange(start, min(start + BLOCK, self.deals))
+            yield pl.select(deal=deals).with_columns(**unknown)
 
 
 @lru_cache(4)  # the players of one question meet the same deals
 def _members(sieve: Sieve, start: int, stop: int) -> pl.DataFrame:
-    return sieve.members(np.arange(start, stop))
+    return sieve.members(pl.select(deal=pl.arange(start, stop)))
 
 
 @dataclass
@@ -171,9 +199,12 @@ class Kind(Generic[Digest]):
 
     def measured(self, row_of: Callable[[list[Digest]], Row]) -> Row:
         """Return a row that holds however undecided deals fall. Its counts are of the others."""
-        ways = [self.sure, *map(self.joined_by, self._extremes())]
-        row = spanning([row_of(digests) for digests in ways if digests])
+        row = spanning([row_of(digests) for digests in self.ways()])
         return row if self.sure else row | dict.fromkeys(row.keys() & _COUNTS, 0)
+
+    def ways(self) -> list[list[Digest]]:
+        """Return its digests for each way in which the undecided deals can fall that matters."""
+        return [way for way in (self.sure, *map(self.joined_by, self._extremes())) if way]
 
     def joined_by(self, rows: pl.DataFrame) -> list[Digest]:
         return [*self.sure, self.digest(rows)] if rows.height else self.sure

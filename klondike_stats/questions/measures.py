@@ -139,6 +139,7 @@ SUMMARY = (
     *("wins", "win_rate", "mean_cards", "vegas_ev", "mean_score", "mean_moves", "mean_recycles"),
     *("mean_retries", "capped"),
 )
+VEGAS_SUMMARY = ("profit_chance", "fair_price")  # which they add under Vegas scoring
 # How each column of figures is written; see `Language`. `@measure` adds its own.
 KINDS = {
     name: kind
@@ -147,7 +148,7 @@ KINDS = {
         " decided best_score fewest_moves charge",
         "rate": "risk share at_most share_won chance ahead odds your_rate",
         "points": "win_rate_diff",
-        "money": "vegas_ev_diff ceiling net",
+        "money": "vegas_ev_diff ceiling net your_net",
         "price": "bankroll stake card_price",
         "number": "score_diff brings paid recycles_as_played penalty_as_played penalty_stopping",
         "p": "p_value p_adjusted",
@@ -173,7 +174,8 @@ def measure(kind: str) -> Callable[[Measure], Measure]:
 def figures_of(tally: Tally, confidence: float, more: Iterable[str] = ()) -> Row:
     """Return the summary's figures and these further ones, each estimate with its `_ci`."""
     row: Row = {"deals": tally.deals}
-    for name in dict.fromkeys([*SUMMARY, *filter(MEASURES.get, more)]):
+    vegas = VEGAS_SUMMARY if tally.rules.goal == "dollars" else ()
+    for name in dict.fromkeys([*SUMMARY, *vegas, *filter(MEASURES.get, more)]):
         figure = MEASURES[name](tally, confidence)
         row |= figure.named(name) if isinstance(figure, Estimate) else {name: figure}
     return row

@@ -8,9 +8,10 @@ from typing import Annotated, Any, Self
 
 from msgspec import Meta
 
+from klondike_stats.errors import InputError
 from klondike_stats.game.ranges import SETTINGS, varying_settings
 from klondike_stats.questions.answer import NAMING, is_reserved
-from klondike_stats.questions.facts import FACTS
+from klondike_stats.questions.facts import FACTS, REACHED, check_has_moment, facts_in
 from klondike_stats.questions.tables import TABLES
 from klondike_stats.runs.samples import Samples
 from klondike_stats.runs.spec import RunSpec
@@ -37,6 +38,15 @@ class Case:
     name: Wording = ""
     text: Wording = ""  # a paragraph about it
     labels: Row = field(default_factory=dict)  # further columns that name its rows
+    when: str = ""  # a checked condition, which picks the moment that `where` and `by` are about
+
+    def __post_init__(self) -> None:
+        check_has_moment(self.when, [*facts_in(self.where), *self.by])
+
+    @property
+    def groups(self) -> tuple[str, ...]:
+        """The facts that tell its rows apart."""
+        return tuple(dict.fromkeys([*self.by, REACHED] if self.when else self.by))
 
 
 def distinct(cases: Iterable[Case]) -> list[Case]:
@@ -58,6 +68,18 @@ class Question:
     ranked: bool = False  # sort each group of deals by the first measure, best first
     cited: Sequence[Row] = ()  # other people's figures, to stand beside ours for the same rules
 
+    def __post_init__(self) -> None:
+        for case in (case for case in self.cases if case.when):
+            if self.table or self.ceiling or case.against:
+                raise InputError(
+                    "A moment is of one player's own games, so `when` goes with no `table`, "
+                    "`ceiling` or `against`. Ask those in another question."
+                )
+            for name in {*self.varies} & {*case.by}:
+                raise InputError(
+                    f"`{name}` is both a rule and a fact here. Ask for one rule at a time."
+                )
+
     @classmethod
     def about(cls, cases: Sequence[Case], samples: Samples, **more: Any) -> Self:
         """Return the question that has a column for whatever varies among its runs."""
@@ -71,12 +93,13 @@ class Question:
         axes = list(self.varies)
         axes += ["case"] if any(case.name for case in self.cases) else []
         axes += ["where"] if any(case.where for case in self.cases) else []
-        axes += dict.fromkeys(fact for case in self.cases for fact in case.by)
+        axes += ["when"] if any(case.when for case in self.cases) else []
+        axes += dict.fromkeys(fact for case in self.cases for fact in case.groups)
         return [*axes, TABLES[self.table].axis] if self.table else axes
 
     @cached_property
     def sorts_deals(self) -> bool:
-        return any(case.where or case.by for case in self.cases)
+        return any(case.where or case.groups for case in self.cases)
 
     def naming(self, case: Case, samples: Samples) -> Row:
         """Return the columns that name a case's rows."""
@@ -85,8 +108,11 @@ class Question:
         values |= vars(sample.rules) | {
             "case": in_english(case.name) or None,
             "where": case.where or None,
+            "when": case.when or None,
         }
-        row = sample.naming | {name: values.get(name) for name in self.axes if name not in case.by}
+        row = sample.naming | {
+            name: values.get(name) for name in self.axes if name not in case.groups
+        }
         if case.against:
             for side, names in (("a", sample.naming), ("b", samples[case.against].naming)):
                 row |= {side: names["policy"]} | {f"{n}_{side}": names[n] for n in NAMING[:3]}

@@ -11,7 +11,7 @@ from klondike_stats.game.ranges import varying_settings
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import as_list, confidence_level
 from klondike_stats.questions.answer import NAMING, Answer, is_reserved, table_of
-from klondike_stats.questions.facts import FACTS, WINNABLE
+from klondike_stats.questions.facts import FACTS, OF_MOMENTS, WINNABLE
 from klondike_stats.questions.kinds import BLOCK, MAX_GROUPS, UNDECIDED, Kind, kinds_in
 from klondike_stats.questions.measures import NEEDED, Frame, Tally, figures_of, grouped
 from klondike_stats.stats.intervals import Row
@@ -33,7 +33,8 @@ def summarize(
     Returns:
         `run`, `rules`, `policy`, `seed`, the rule settings that vary, `deals`, `wins` and `capped`;
         and `win_rate`, `mean_cards`, `vegas_ev`, `mean_score`, `mean_moves`, `mean_recycles` and
-        `mean_retries`, each with its interval in a column that ends in `_ci`. With `by`, also each
+        `mean_retries`, each with its interval in a column that ends in `_ci`. Vegas scoring adds
+        `profit_chance` and `fair_price`. With `by`, also each
         group's `share` of the run's rows, which number `all_deals`. `answer`, `axes` and
         `confidence` tell a chart what the table is.
 
@@ -93,6 +94,8 @@ def _ready_to_group(
 ) -> tuple[pl.LazyFrame, list[str]]:
     """Return the rows, and the columns to group by less those that tell runs `apart` anyway."""
     schema, names = rows.collect_schema(), as_list(by)
+    for name in (name for name in OF_MOMENTS if name in names and name in apart and name in schema):
+        raise InputError(f"`{name}` is both a rule and a fact here. Rename that column.")
     for name in (name for name in names if name not in apart):
         if name in list(FACTS) and name not in schema:
             raise InputError(f'The games lack `{name}`. Add it: ks.with_facts(games, "{name}").')

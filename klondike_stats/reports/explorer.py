@@ -53,7 +53,7 @@ def ways_in(report: Report) -> list[Way]:
         is_of_play = topic.section in ("explorer", "questions") and topic.table in report.tables
         for row in report.answer(topic).rows if is_of_play else ():
             key = row["run"], *map(row.get, ("where", *FACTS))
-            is_a_players = row["run"] and row.get("wins") is not None
+            is_a_players = row["run"] and row.get("wins") is not None and not row.get("when")
             if is_a_players and _deals(row) > _deals(largest.get(key, {})):
                 largest[key] = row
             for name in topic.question.varies:

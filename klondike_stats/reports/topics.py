@@ -43,6 +43,7 @@ from klondike_stats.texts.labels import (
     condition_in_words,
     kind_in_words,
     label_of,
+    moments_in_words,
     name_of,
     side_of,
     value_in_words,
@@ -198,6 +199,7 @@ class TopicWriter:
         ]
         answer = replace(answer, axes=[name for name in answer.axes if name not in unused])
         figures: list[Block] = [self._figures(answer)]
+        figures += map(Paragraph, moments_in_words(answer.table, say))
         if answer.table.get_column("undecided", default=pl.Series([0])).sum():
             figures.append(Paragraph(say("questions.undecided")))
         figures += self._paragraph(topic.method)
@@ -240,9 +242,10 @@ class TopicWriter:
         return Drawing(replace(spec, file=file, asked=asked), subject, self.say)
 
     def _figures(self, answer: Answer) -> Table:
+        answer = answer.for_readers()
         table, topic = answer.table, self.topic
         # A player's name has its parameters, and a case's name says what its deals are.
-        hidden = {*topic.question.varies} - {*SETTINGS}
+        hidden = {*topic.question.varies} - {*SETTINGS} | {"when"}
         if "case" in answer.axes:
             hidden.add("case" if topic.each == "case" else "where")
         names = ["rules", "policy", *(name for name in answer.axes if name not in hidden)]

@@ -60,9 +60,12 @@ class GamesJob(Job):
     def warm_up(self) -> None:
         self.policy.warm_up(self.rules)
 
+    @property
+    def batch_size(self) -> int:
+        return max(1, min(_LARGEST_BATCH, int(self.pace / 10))) if self.policy.compiled else 1
+
     def rows(self, start: int, stop: int, stopped: Stop) -> pl.DataFrame:
-        batch = max(1, min(_LARGEST_BATCH, int(self.pace / 10))) if self.policy.compiled else 1
-        parts = []
+        batch, parts = self.batch_size, []
         with Watch(self) as watch:
             for first in range(start, stop, batch):
                 stopped.check()

@@ -5,11 +5,13 @@ it is played, its games are a run of their own, called a take. Only its user can
 plays as it did, which is what `resume` does.
 """
 
+from collections import deque
 from dataclasses import replace
 from pathlib import Path
 from typing import cast
 
 from klondike_stats.errors import InputError, warn
+from klondike_stats.game.ranges import MAX_RUNS
 from klondike_stats.game.rules import Rules
 from klondike_stats.limits import (
     FACT_BUDGET,
@@ -28,6 +30,9 @@ from klondike_stats.runs.spec import RunSpec, latest_take
 from klondike_stats.runs.store import Store
 from klondike_stats.runs.verdicts import Verdicts
 from klondike_stats.textfiles import PathLike
+
+# A table of games does not hold its players, and a notebook's function is in no file.
+RECENT_GAMES = deque[GamesJob](maxlen=MAX_RUNS)
 
 
 class Plan:
@@ -58,7 +63,9 @@ class Plan:
         """Add a player's games, and return the id of their run."""
         rules, policy = rules.played_for(goal), policy.for_goal(goal, rules)
         spec = RunSpec.of_games(rules, policy, seed, policy_seed)
-        return self.add(GamesJob(self._take_of(spec) if spec.is_function else spec, policy), deals)
+        job = GamesJob(self._take_of(spec) if spec.is_function else spec, policy)
+        RECENT_GAMES.appendleft(job)
+        return self.add(job, deals)
 
     def add(self, job: Job, deals: int) -> str:
         """Add a job, and return the id of its run. Of several for one run, the longest counts."""

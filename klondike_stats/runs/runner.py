@@ -108,6 +108,18 @@ class Runner:
             for job, _, _ in orders
         ]
 
+    def in_order(self, order: Order) -> Iterator[pl.DataFrame]:
+        """Yield an order's rows a chunk at a time, with nothing stored."""
+        job, start, stop = order
+        cutter, early = Cutter(job, [(start, stop)], self.chunk_size), {}
+        with closing(self._carry_out({job.spec.id: cutter}, [], as_file=False)) as results:
+            for done in results:
+                early[done.start] = done
+                while start in early:
+                    _, _, start, rows, *_ = early.pop(start)
+                    assert isinstance(rows, pl.DataFrame)
+                    yield rows
+
     def into_folder(self, orders: Sequence[Order], folder: PathLike) -> Store:
         """Do whatever the folder lacks of these orders. Each is of another run."""
         with WritableStore.lock(folder) as store:

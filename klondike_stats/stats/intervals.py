@@ -61,6 +61,14 @@ def spanning(rows: Sequence[Row]) -> Row:
     return spanned
 
 
+def sum_of(parts: Sequence[Estimate]) -> Estimate:
+    """Return the sum of independent estimates. Their intervals combine as in `share_of_strata`."""
+    total = math.fsum(part.value for part in parts)
+    below, above = (math.hypot(*(p.bounds[end] - p.value for p in parts)) for end in (0, 1))
+    ends = (total - below, total + above) if below + above < math.inf else (None, None)
+    return Estimate(total, *ends)
+
+
 def z_score(confidence: float) -> float:
     return float(ndtri((1 + confidence) / 2))
 

@@ -44,18 +44,26 @@ def placed(wins: int, games: int, bot: Row, confidence: float) -> Row:
     row |= wilson(wins, games, confidence).named("your_rate")
     row |= standing(wins, games, rate, confidence) | {"games": games}
     row |= losing_streak(rate, games, USUAL).named("usual_streak")
+    row |= losing_streak(rate.scaled(-1, 1), games, USUAL).named("usual_win_streak")
     return row | losing_streak(rate, games, UNLUCKY).named("unlucky_streak")
 
 
 def standing(wins: int, games: int, win_rate: Estimate, confidence: float) -> Row:
     """Return whether a record is above, below or level with a player who has this win rate."""
-    low, high = win_rate.bounds
-    above, below = _at_least(wins, games, high), _at_least(games - wins, games, 1 - low)
-    limit = (1 - confidence) / 2
+    as_good, as_bad = (
+        Estimate(*(_at_least(count, games, each) for each in (rate.value, *rate.bounds)))
+        for count, rate in ((wins, win_rate), (games - wins, win_rate.scaled(-1, 1)))
+    )
+    return standing_by(as_good, as_bad, confidence)
+
+
+def standing_by(as_good: Estimate, as_bad: Estimate, confidence: float) -> Row:
+    """Return a standing, from the chances that a player does as well as a record and as badly."""
+    above, below = (chance.bounds[1] < (1 - confidence) / 2 for chance in (as_good, as_bad))
     return {
-        "chance_as_good": _at_least(wins, games, win_rate.value),
-        "chance_as_bad": _at_least(games - wins, games, 1 - win_rate.value),
-        "standing": "above" if above < limit else "below" if below < limit else "level",
+        "chance_as_good": as_good.value,
+        "chance_as_bad": as_bad.value,
+        "standing": "above" if above else "below" if below else "level",
     }
 
 

@@ -18,7 +18,7 @@ from scipy.fft import irfft, next_fast_len, rfft
 
 from klondike_stats.compiled.declare import entry_point
 from klondike_stats.game.rules import Rules
-from klondike_stats.stats.intervals import Estimate, wilson, z_score
+from klondike_stats.stats.intervals import Estimate, Row, wilson, z_score
 
 Shares: TypeAlias = NDArray[Any]
 # A chance, and a function for its slopes, which cost more and are not always needed.
@@ -53,12 +53,26 @@ def bankroll_needed(
 
 def chance_ahead(shares: Shares, rules: Rules, games: int) -> Sloped:
     """Return the chance of a profit after this many games with unlimited money, and its slopes."""
+    return chance_of_cards(shares, games, _cards_for_profit(games, rules))
+
+
+def chance_of_cards(shares: Shares, games: int, needed: int) -> Sloped:
+    """Return the chance that so many games bring at least `needed` cards home, and its slopes."""
     length = next_fast_len(games * (len(shares) - 1) + 1, real=True)
     before_last = irfft(rfft(shares, length) ** (games - 1), length)
     at_least = np.append(np.cumsum(before_last[::-1])[::-1], 0.0)
-    needed = _cards_for_profit(games, rules)
     by_last_game = at_least[np.clip(needed - np.arange(len(shares)), 0, length)]
     return float(shares @ by_last_game), lambda: games * by_last_game
+
+
+def chances_of_total(counts: Shares, games: int, cards: float, confidence: float) -> Row:
+    """Return the chances that so many games do at least as well as this total, and as badly."""
+    left_out = games * (len(counts) - 1) - cards  # doing badly is leaving many cards out
+    row: Row = {}
+    for name, order, needed in (("as_good", counts, cards), ("as_bad", counts[::-1], left_out)):
+        chance = partial(chance_of_cards, games=games, needed=math.ceil(needed))
+        row |= with_interval(chance, order, confidence).named(name)
+    return row
 
 
 def chance_of_ruin(

@@ -18,7 +18,7 @@ from klondike_stats.game.rules import Rules
 from klondike_stats.limits import DEFAULT_BUDGET, DEFAULT_DEALS, as_list, typed
 from klondike_stats.policies.policy import Policy
 from klondike_stats.policyfiles.resolve import following, parameter_choices, players_of
-from klondike_stats.questions.facts import condition, facts_to_group_by
+from klondike_stats.questions.facts import condition, facts_to_group_by, moment
 from klondike_stats.questions.question import Case, Prose, Title, distinct, in_english
 from klondike_stats.runs.plan import Plan
 from klondike_stats.runs.solving import SolveJob
@@ -49,6 +49,7 @@ class Block:
     where: Annotated[str | list[str], 'Give a condition, as in "aces_up == 0".'] = ""
     winnable_only: Any = None
     by: Any = ()
+    when: Any = None
     goal: str = "auto"
     budget: Any = DEFAULT_BUDGET
     name: Title = ""
@@ -208,9 +209,10 @@ def question_cases(block: Block, runs_of: Callable[[Block, Block], list[Case]]) 
 
 def _of_a_kind(case: Case, block: Block, where: str) -> Case:
     """Return the case on a kind of deal. On all deals it has its run's whole sample instead."""
-    if not (by := facts_to_group_by(block.by)) and not where:
+    by, when = facts_to_group_by(block.by), moment(block.when)
+    if not (where or by or when):
         return case
-    return replace(case, where=where, by=by, deals=block.deals)
+    return replace(case, where=where, by=by, when=when, deals=block.deals)
 
 
 def _only(players: list[Policy]) -> Policy:

@@ -43,7 +43,7 @@ from klondike_stats.stats.intervals import Row
 from klondike_stats.studies.blocks import PICK_KEYS, Block, Keys, question_cases
 from klondike_stats.texts.language import language
 
-_OF_CASES = ["where", "winnable_only", "by", "cases", *PICK_KEYS]
+_OF_CASES = ["where", "winnable_only", "by", "when", "cases", *PICK_KEYS]
 _OF_CLAIM = ["title", "answer", "chart_title", "holds"]
 _OF_QUESTION = ["table", "best", "ranked", "cited"]
 _OF_TOPIC = [
@@ -106,6 +106,8 @@ def check_topic(topic: Topic, samples: Samples) -> None:
             "No run is left after `pick`, `along` and `against`. Check their spelling, and list "
             "the runs in a [[play]] block."
         )
+    if any(case.when and samples[case.run].spec.is_solver for case in question.cases):
+        raise InputError("The solver's runs have no games for `when` to stop. Pick a player's.")
     check_known("table", filter(None, [question.table]), TABLES)
     check_known("measure", question.measures, known := _measures_of(question, samples))
     check_known("mark", filter(None, [topic.mark]), (*MARKS, "table", "none"))

@@ -11,7 +11,7 @@ from klondike_stats.errors import InputError, harmless
 from klondike_stats.game.ranges import SETTINGS
 from klondike_stats.game.rules import Rules, read_number
 from klondike_stats.questions.claims import as_typed
-from klondike_stats.questions.facts import CARD_GROUPS, FACTS, WINNABLE
+from klondike_stats.questions.facts import CARD_GROUPS, FACTS, GROUPINGS, REACHED, WINNABLE
 from klondike_stats.questions.measures import KINDS
 from klondike_stats.runs.spec import Player
 from klondike_stats.stats.intervals import Row
@@ -85,7 +85,7 @@ def column_in_words(column: str, say: Language) -> str:
     """Return a column's name in a title. A measure with no longer one takes its table heading."""
     heading = say.message(f"column.{column}") if column in KINDS else ""
     words = say.message(f"axis.{column}") or heading or _one_line(column)
-    words = capitalized(_fact_in_words(column, say)) if column in FACTS else words
+    words = capitalized(_fact_in_words(column, say)) if column in GROUPINGS else words
     return say.renamed(words, column)
 
 
@@ -112,6 +112,14 @@ def shared_condition(table: pl.DataFrame, say: Language) -> str:
     if not {"where", "deals"} <= {*table.columns} or table["where"].n_unique() > 1:
         return ""
     return condition_in_words(where, say) if (where := table["where"][0]) else ""
+
+
+def moments_in_words(table: pl.DataFrame, say: Language) -> list[str]:
+    """Return a sentence on the moment of the games that a table's facts are of, if it has one."""
+    conditions = (
+        table["when"].unique(maintain_order=True) if {"when", REACHED} <= {*table.columns} else ()
+    )
+    return [say.message(f"when.{each}") or say("when.other", condition=each) for each in conditions]
 
 
 def kind_in_words(row: Row, say: Language) -> str:
@@ -172,7 +180,7 @@ def listed_in_words(columns: Sequence[str], say: Language) -> str:
 def _thing(column: str, say: Language) -> str:
     if say.has(f"by.{column}") and not say.own_name(column):
         return say(f"by.{column}")
-    if column in FACTS and not say.own_name(column):
+    if column in GROUPINGS and not say.own_name(column):
         return say("by.fact", fact=_fact_in_words(column, say))
     return say("chart.by_other", name=column_in_words(column, say))
 

@@ -6,7 +6,7 @@ from klondike_stats.advice.review import ending, mistakes
 from klondike_stats.game.rules import GOALS
 from klondike_stats.questions.differences import NEGLIGIBLE, lead_in
 from klondike_stats.questions.facts import FACTS, WINNABLE
-from klondike_stats.stats.intervals import Estimate, Row
+from klondike_stats.stats.intervals import Estimate, Row, sum_of
 from klondike_stats.texts.language import Language
 
 
@@ -52,6 +52,23 @@ def findings(rows: Sequence[Row], say: Language) -> list[str]:
         stops_early = not end["over"] and ahead.bounds[0] > end["vegas"] + 0.005
         sentences.append(say("review.left" if stops_early else "review.net", **end, ahead=ahead))
     return sentences
+
+
+def luck_in_words(rows: Sequence[Row], say: Language) -> list[str]:
+    """Return sentences on a reviewed game's worst card, and on its luck and mistakes in all."""
+    goal, worst = GOALS[rows[0]["goal"]], min(rows, key=lambda row: row["luck"])
+    sentences = []
+    if Estimate.of(worst, "luck").bounds[1] < 0:
+        before = Estimate.of(worst, "odds" if goal.name == "wins" else goal.measure)
+        after = before.scaled(1, worst["luck"])
+        ends = {"before": before, "after": after}
+        ends_in_words = {end: say.estimate(ends[end], goal.kind, False) for end in ends}
+        sentences.append(say("terminal.worst_luck", **worst, **ends_in_words))
+    luck = sum_of([Estimate.of(row, "luck") for row in rows])
+    lost = sum_of([Estimate.of(row, "odds_lost") for row in mistakes(rows)]).scaled(-1)
+    totals = (say.estimate(each, goal.difference_kind) for each in (luck, lost))
+    key = "terminal.totals" if mistakes(rows) else "terminal.totals_no_mistake"
+    return [*sentences, say(key, **dict(zip(("luck", "mistakes"), totals, strict=True)))]
 
 
 def cost_in_words(cost: Estimate, goal: str, say: Language) -> str:

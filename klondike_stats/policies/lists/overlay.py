@@ -45,7 +45,7 @@ from klondike_stats.policies.lists.kinds import KINDS, kind_of, kinds_on_offer, 
 from klondike_stats.policies.tactics import turn_unless_idle
 
 _JUDGED = 1 << KINDS  # which is no kind
-_read_fact = switch(tuple(READERS.values()))
+read_fact = switch(tuple(READERS.values()))
 
 VERSION = 2  # raise it whenever a list's play or a fact's meaning changes
 
@@ -111,7 +111,7 @@ def _best_match(state: State, program: Program, scratch: RuleScratch, rule: int,
     for index in range(count):
         move = scratch.moves[index]
         kind = lowest(kind_of(state, move))
-        if move and _matches(state, program, program.starts[rule, kind], move):
+        if move and matches(state, program, program.starts[rule, kind], move):
             if program.ranks[rule, kind] == NO or count == 1:
                 return index
             value = _total(state, program, program.tests[program.ranks[rule, kind]], move)
@@ -127,7 +127,7 @@ def rule_against(state: State, program: Program, move: int, before: int) -> int:
     rules = program.rules_for[kind] & ~program.plays & only(before) - 1
     while rules:
         rule = lowest(rules)
-        if _matches(state, program, program.starts[rule, kind], move):
+        if matches(state, program, program.starts[rule, kind], move):
             return rule + 1
         rules = without_lowest(rules)
     return 0
@@ -146,7 +146,7 @@ def note_strike(state: State, scratch: RuleScratch, number: int) -> None:
 
 
 @hot_kernel
-def _matches(state: State, program: Program, place: int, move: int) -> bool:
+def matches(state: State, program: Program, place: int, move: int) -> bool:
     """Return whether a move meets the condition whose first test is at `place`."""
     while place > YES:
         test = program.tests[place]
@@ -161,7 +161,7 @@ def _total(state: State, program: Program, test: Test, move: int) -> int:
     for term in range(test.first_term, test.end_term):
         fact, factor = program.facts[term], program.factors[term]
         if fact >= 0:
-            total += factor * _read_fact(fact, state, move)
+            total += factor * read_fact(fact, state, move)
         elif fact == OPEN:
             program.waiting[depth], total, depth = total, factor, depth + 1
         else:

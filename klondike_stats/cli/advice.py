@@ -173,14 +173,12 @@ def _print_review(rows: list[Row]) -> None:
     luckiest = sorted(rows, key=lambda row: -abs(row["luck"]))[:_LUCKIEST]
     lucky = [row for row in luckiest if abs(row["luck"]) > Estimate.of(row, "luck").margin]
     if shown := [row for row in rows if row["judgement"] or row in lucky]:
+        shown = [row if row["judgement"] else row | {"odds_lost": None} for row in shown]
         words = telling(shown, "number", "move", "shows", "judgement", "better")
         after = "odds" if goal.name == "wins" else goal.measure
-        changes = dict.fromkeys(
-            telling(shown, after, "odds_lost", "luck")[1:], goal.difference_kind
-        )
+        _, *changes = telling(shown, after, "odds_lost", "luck")
         print()
-        blank = (row | {name: row[name] or None for name in changes} for row in shown)
-        print_table(blank, *words, after, **changes)
+        print_table(shown, *words, after, **dict.fromkeys(changes, goal.difference_kind))
     for worst in mistakes(rows)[:1]:
         view = ks.Position.parse(worst["position_before"]).view
         print(f"\nBefore move {worst['number']}, {worst['move']}:\n{view}")

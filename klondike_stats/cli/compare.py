@@ -17,6 +17,12 @@ from klondike_stats.errors import harmless
 from klondike_stats.game.rules import GOALS
 from klondike_stats.limits import DEFAULT_DEALS
 
+_VERDICTS_ON_B = {
+    "better": "worse",
+    "worse": "better",
+    "same": "as good",
+    "open": "not established",
+}
 _OF_THE_PAGE = ("style", "size", "theme", "highlight", "hide")
 
 
@@ -96,12 +102,10 @@ def _print_comparison(table: Any) -> None:
 def _lead_of_b(pair: Row) -> str:
     """Return a pair's difference and its verdict in words, as seen from its second side."""
     from klondike_stats.questions.differences import lead_in
-    from klondike_stats.texts.labels import value_in_words
     from klondike_stats.texts.language import language
 
     say, (lead, kind) = language("en"), lead_in(pair)
     upper = pair.get(f"{GOALS[pair['goal']].difference}_upper")
     least = lead._replace(value=lead.value if upper is None else upper).scaled(-1)
-    verdict = {"better": "worse", "worse": "better"}.get(pair["verdict"], pair["verdict"])
     figure = say.bracket(least, -lead.value, kind)
-    return f"{value_in_words('verdict', verdict, say)}, {figure}"
+    return f"{_VERDICTS_ON_B[pair['verdict']]}, {figure}"

@@ -109,7 +109,8 @@ def _print_standing(ways: list[list[Row]]) -> None:
         if (bots := [row["policy"] for row in ways[0] if row["standing"] == standing])
     ]
     differs = len({frozenset((r["policy"], r["standing"]) for r in rows) for rows in ways}) > 1
-    print_text(f"{yours}: {say('terminal.depends') if differs else '; '.join(places)}.")
+    place = say("terminal.depends" if differs else "terminal.places", places="; ".join(places))
+    print_text(f"{yours}. {place}")
     for above in [rows[0] for rows in ways if rows[0]["above_ceiling"]][:1]:
         most = say.figure(above, "winnable_share", "rate")
         print_message("terminal.above_ceiling", most=most, deals=above["solved"])

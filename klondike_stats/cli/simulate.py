@@ -71,6 +71,7 @@ def _print_summary(table: Any) -> None:
         {key: row[key] for key in row if not key.startswith(unscored[goal_of(row["rules"]).name])}
         for row in answer.rows
     )
-    figures = ["win_rate", "vegas_ev", "profit_chance", "fair_price", "mean_score", "mean_recycles"]
+    figures = ["win_rate", "vegas_ev", "profit_chance", "fair_price", "mean_score"]
+    figures += [] if "share" in table.columns else ["mean_recycles"]  # kinds of deal need the room
     print_answer(replace(answer, table=table_of(rows)), *figures, "mean_retries", "capped")
     print_rule_use(answer)

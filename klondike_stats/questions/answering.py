@@ -13,7 +13,7 @@ from klondike_stats.game.rules import Rules, goal_of
 from klondike_stats.questions.answer import NAMING, Answer, table_of
 from klondike_stats.questions.brackets import bracket_of, gain_of
 from klondike_stats.questions.differences import differences, judged
-from klondike_stats.questions.facts import GROUPINGS, WINNABLE
+from klondike_stats.questions.facts import GROUPINGS, REACHED, WINNABLE
 from klondike_stats.questions.kinds import UNDECIDED, Kind, Sieve, kinds_in
 from klondike_stats.questions.measures import MEASURES, Tally, figures_of, grouped
 from klondike_stats.questions.question import Case, Question
@@ -225,8 +225,10 @@ class Answerer:
 
 
 def _kinds(sample: Sample, sieve: Sieve) -> list[tuple[Row, Kind[pl.DataFrame]]]:
+    """Return a sample's games in groups. Those that ended before their moment come last."""
     blocks = sieve.sifted(lambda start, stop: sample.rows(start, stop).drop(NAMING))
-    return kinds_in(blocks, sieve.by, grouped)
+    kinds = kinds_in(blocks, sieve.by, grouped)
+    return sorted(kinds, key=lambda kind: kind[0].get(REACHED) is False)
 
 
 def _in_order(question: Question, rows: list[Row]) -> list[Row]:

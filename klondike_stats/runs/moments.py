@@ -18,7 +18,7 @@ from klondike_stats.runs.runner import Order, Runner
 CHECKED = ["cards", "score", "moves"]  # of a game that is played again, against the stored one
 
 _BLOCK = 250_000  # deals
-_MOST_MOVES = 20_000_000  # that one batch's lines have room for
+_MOST_MOVES = 10_000_000  # that one batch's lines have room for
 _WORTH_A_BATCH = 0.001  # seconds: fewer unwanted games than fill these are played, not skipped
 
 

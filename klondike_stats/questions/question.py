@@ -69,16 +69,10 @@ class Question:
     cited: Sequence[Row] = ()  # other people's figures, to stand beside ours for the same rules
 
     def __post_init__(self) -> None:
-        for case in (case for case in self.cases if case.when):
-            if self.table or self.ceiling or case.against:
-                raise InputError(
-                    "A moment is of one player's own games, so `when` goes with no `table`, "
-                    "`ceiling` or `against`. Ask those in another question."
-                )
-            for name in {*self.varies} & {*case.by}:
-                raise InputError(
-                    f"`{name}` is both a rule and a fact here. Ask for one rule at a time."
-                )
+        for name in (name for case in self.cases for name in case.by if name in self.varies):
+            raise InputError(
+                f"`{name}` is both a rule and a fact here. Ask for one rule at a time."
+            )
 
     @classmethod
     def about(cls, cases: Sequence[Case], samples: Samples, **more: Any) -> Self:

@@ -106,8 +106,7 @@ def check_topic(topic: Topic, samples: Samples) -> None:
             "No run is left after `pick`, `along` and `against`. Check their spelling, and list "
             "the runs in a [[play]] block."
         )
-    if any(case.when and samples[case.run].spec.is_solver for case in question.cases):
-        raise InputError("The solver's runs have no games for `when` to stop. Pick a player's.")
+    _check_kinds(question, samples)
     check_known("table", filter(None, [question.table]), TABLES)
     check_known("measure", question.measures, known := _measures_of(question, samples))
     check_known("mark", filter(None, [topic.mark]), (*MARKS, "table", "none"))
@@ -136,6 +135,21 @@ def check_topic(topic: Topic, samples: Samples) -> None:
         if topic.mark in MARKS and outline.table.height:
             figures = outline.table.with_columns(pl.lit(0.0).alias(outline.measure))
             arranged(ChartSpec(mark=topic.mark), replace(outline, table=figures))
+
+
+def _check_kinds(question: Question, samples: Samples) -> None:
+    """Refuse a condition, a grouping or a moment that the rows could not keep to."""
+    for case in question.cases:
+        if (case.where or case.groups) and (question.table or samples[case.run].spec.is_solver):
+            raise InputError(
+                "A `table`, or a run of the solver, is of all deals. Leave out `where`, `by` and "
+                "`when`, or ask about a player in another question."
+            )
+        if case.when and (question.ceiling or case.against):
+            raise InputError(
+                "A moment is of one player's own games, so `when` goes with no `ceiling` or "
+                "`against`. Ask for those in another question."
+            )
 
 
 def topics_of(sections: Sequence[str], study: Study, samples: Samples) -> list[Topic]:

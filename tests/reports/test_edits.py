@@ -11,7 +11,7 @@ import klondike_stats as ks
 from tests.helpers import ROOT
 from tests.reports.reading import bars_of, texts_of
 
-MAIN, SEVEN = ROOT / "reports/main", ROOT / "reports/charts"
+MAIN, EXAMPLES = ROOT / "reports/main", ROOT / "reports/charts"
 RATES = pl.DataFrame(
     {
         "draw": [1, 1, 3, 3],
@@ -74,21 +74,21 @@ def test_flags_overrule_a_style_file_which_overrules_the_question(cli):
         names = { draw3 = "Threes", expert = "Pro" }
     """)
     command = "report --report-to mine --style house.toml --chart question-skill"
-    ending = cli(f"{command} --chart-note 'question-skill=My note' --name expert=Ace", SEVEN)
+    ending = cli(f"{command} --chart-note 'question-skill=My note' --name expert=Ace", EXAMPLES)
     assert (ending.code, ending.err) == (0, "")
     assert [path.name for path in Path("mine").glob("*.svg")] == ["question-skill.svg"]
     words = words_in("mine/question-skill.txt")
     assert (words["Title"], words["Note"]) == ("Ours", "My note")
     assert "Threes, Ace: 49.1%" in words["Alt text"]
     assert "One card at a time" in words["Alt text"] and "Cheat" not in words["Alt text"]
-    bars = bars_of(ks.tables(SEVEN).chart("question-skill", style="house.toml"))
+    bars = bars_of(ks.tables(EXAMPLES).chart("question-skill", style="house.toml"))
     assert {label for label, color in bars if color == ks.charts.Style().tones.accent} == {"Pro"}
 
 
 def test_edits_that_reach_no_chart_or_row_get_a_warning(cli):
     Path("house.toml").write_text('[chart.question-skil]\n[chart.question-card]\nhide = "exprt"')
     flags = "--style house.toml --chart question-card --chart question-undo"
-    said = cli(f"report --report-to mine {flags}", SEVEN).err
+    said = cli(f"report --report-to mine {flags}", EXAMPLES).err
     for part in ("[chart.question-skil] has", "--chart question-undo has", "hide exprt has"):
         assert part in said
 

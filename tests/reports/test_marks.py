@@ -17,35 +17,35 @@ THEME = Style().tones
 
 
 @pytest.fixture(scope="module")
-def seven():
+def examples():
     return ks.tables(ROOT / "reports/charts")
 
 
-def test_a_title_picks_out_its_subject_and_marks_its_baseline(seven):
-    bars = bars_of(figure := seven.chart("question-changes"))
+def test_a_title_picks_out_its_subject_and_marks_its_baseline(examples):
+    bars = bars_of(figure := examples.chart("question-changes"))
     assert bars[0] == ("Draws one card, not three", THEME.accent)
     assert dict(bars)["Draw 3, no undo"] == THEME.faint
     assert [color for _, color in bars].count(THEME.muted) == 5
-    rates = seven["question-changes"]["win_rate"].sort(descending=True)
+    rates = examples["question-changes"]["win_rate"].sort(descending=True)
     assert texts_of(figure.axes[0]) == [f"{rate:.0%}" for rate in rates]
     assert not figure.axes[0].get_xticks().size
 
 
-def test_panels_stand_side_by_side_on_one_scale_where_they_fit(seven):
-    wide, narrow = (seven.chart("question-skill", size=size) for size in ("article", "phone"))
+def test_panels_stand_side_by_side_on_one_scale_where_they_fit(examples):
+    wide, narrow = (examples.chart("question-skill", size=size) for size in ("article", "phone"))
     assert [len({bar.get_x() for bar in each.axes[0].patches}) for each in (wide, narrow)] == [2, 1]
     widths = sorted(bar.get_width() for bar in wide.axes[0].patches)
-    assert widths == pytest.approx(sorted(seven["question-skill"]["win_rate"]))
+    assert widths == pytest.approx(sorted(examples["question-skill"]["win_rate"]))
 
 
-def test_red_is_for_the_losses_that_the_title_is_about(seven):
-    figure = seven.chart("question-houses")
+def test_red_is_for_the_losses_that_the_title_is_about(examples):
+    figure = examples.chart("question-houses")
     assert [color for _, color in bars_of(figure)] == [THEME.muted] * 4 + [THEME.loss] * 2
     assert {"+$12", "About even", "−$3", "−$6"} <= {*texts_of(figure.axes[0])}
 
 
-def test_the_histograms_parts_are_its_columns_added_up(seven):
-    rows, ax = seven["question-vegas"], seven.chart("cards_distribution-vegas").axes[0]
+def test_the_histograms_parts_are_its_columns_added_up(examples):
+    rows, ax = examples["question-vegas"], examples.chart("cards_distribution-vegas").axes[0]
     lost, won = rows.filter(pl.col("net") < 0)["share"].sum(), rows["share"][-1]
     assert texts_of(ax) == [
         f"{lost:.0%} of games lose money",
@@ -61,22 +61,22 @@ def test_the_histograms_parts_are_its_columns_added_up(seven):
     assert ticks == pytest.approx({"−$52": 0, "$0": 10.4, "+$100": 30.4, "+$208": 52})
 
 
-def test_a_part_of_the_histogram_claims_nothing_of_all_games(seven):
-    ax = ks.charts.cards_distribution(seven["question-vegas"].filter(pl.col("cards") <= 20))
+def test_a_part_of_the_histogram_claims_nothing_of_all_games(examples):
+    ax = ks.charts.cards_distribution(examples["question-vegas"].filter(pl.col("cards") <= 20))
     assert texts_of(ax) == []
     assert "average" not in " ".join(texts_of(ax.figure))
     assert {to_hex(bar.get_facecolor()) for bar in ax.patches} == {THEME.loss, THEME.muted}
 
 
-def test_columns_have_their_figures_and_their_cost(seven):
-    figures = [f"{each:.0f}" for each in seven["question-recycles"]["brings"]]
-    assert texts_of(seven.chart("recycle_worth-recycles").axes[0]) == ["20  Its cost", *figures]
+def test_columns_have_their_figures_and_their_cost(examples):
+    figures = [f"{each:.0f}" for each in examples["question-recycles"]["brings"]]
+    assert texts_of(examples.chart("recycle_worth-recycles").axes[0]) == ["20  Its cost", *figures]
 
 
-def test_lines_are_labelled_at_both_ends_and_where_they_are_picked_out(seven):
+def test_lines_are_labelled_at_both_ends_and_where_they_are_picked_out(examples):
     ends = {"17%", "49%", "47%  Simple bot", "69%  Expert bot", "82%  Every card known"}
-    assert {*texts_of(seven.chart("question-retries").axes[0])} == ends
-    picked = seven.chart("question-retries", highlight="classic, retries=3")
+    assert {*texts_of(examples.chart("question-retries").axes[0])} == ends
+    picked = examples.chart("question-retries", highlight="classic, retries=3")
     assert {*texts_of(picked.axes[0])} - ends == {"31%"}
 
 

@@ -48,7 +48,7 @@ def with_moments(
         )
         job = MomentsJob(_job_of(run, store), when, facts, own["deal"].to_numpy())
         for block in moments_of(job, own.height, lambda a, b: own[a:b].lazy(), runner):  # noqa: B023
-            parts.append(block.lazy().with_columns(run=pl.lit(run["run"])).select(schema))
+            parts.append(block.lazy().with_columns(run=pl.lit(run["run"])).select(*schema))
     joined = lazy.drop(REACHED, *facts, strict=False).join(
         pl.concat(parts), ["run", "deal"], "left", maintain_order="left"
     )

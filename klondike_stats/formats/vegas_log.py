@@ -8,7 +8,7 @@ from klondike_stats.game.rules import Rules
 
 MONEY = ("net", "cards", "balance")  # the meanings of the columns
 
-_AMOUNT = re.compile(r"([-−–(]|\+?)(\d{1,3}(?:[,.'’]\d{3})+|\d{1,12})(?:[.,](\d\d?))?\)?")
+_AMOUNT = re.compile(r"([-−–]|\((?=.*\))|\+?)(\d{1,3}(?:[,.'’]\d{3})+|\d{1,12})(?:[.,](\d\d?))?\)?")
 
 
 def amount_in(text: str) -> float:

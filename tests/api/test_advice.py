@@ -161,7 +161,7 @@ def test_a_screen_alone_plays_the_card_that_it_could_not_come_back_for(cli, scre
     command = f"odds --file screen.txt --reshuffles 500 --solves 0 {flags}"
     row = cli(command, "--json").rows[0]
     assert (row["move"], row["advice"], row["screen_only"]) == (move, True, True)
-    assert "add each move with --line" in " ".join(cli(command).out.split())
+    assert "add --follow" in " ".join(cli(command).out.split())
 
 
 def test_advice_counts_on_memory_once_the_moves_are_given():

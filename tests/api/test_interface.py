@@ -81,7 +81,9 @@ def test_compare_gives_the_leaderboard_that_the_command_prints(cli):
     board = ks.compare("draw1", ["random", "classic"], 300, leaderboard=True)
     assert board.equals(ks.summarize(ks.simulate("draw1", ["classic", "random"], 300)))
     said = cli("compare --rules draw1 --policy random --policy classic --deals 300 --no-plot").out
-    assert [line.split()[0] for line in said.splitlines()[2:4]] == board["policy"].to_list()
+    assert [line.split()[0] for line in said.split("\n\n")[1].splitlines()[2:4]] == board[
+        "policy"
+    ].to_list()
 
 
 @pytest.mark.parametrize(

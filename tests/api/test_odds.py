@@ -6,6 +6,7 @@ import pytest
 
 import klondike_stats as ks
 from tests.helpers import as_deal, json_lines, referee_for, with_unseen_cards_reshuffled
+from tests.policies.list_reference import facts
 
 GAME = json_lines("winning_lines.jsonl")[0]
 
@@ -66,3 +67,39 @@ def test_bad_input_is_refused_before_any_trial(cli, monkeypatch, bad):
     monkeypatch.delattr("klondike_stats.advice.rollouts.RollOuts.games")
     ending = cli(f"odds --picture a.svg {bad}")
     assert (ending.code, ending.out, ending.err.count("\n")) == (2, "", 1)
+
+
+@pytest.mark.parametrize("rules", ["draw3 --free-recycles 1", "vegas1"])
+def test_a_plans_purpose_and_cost_are_what_playing_it_shows(rules):
+    purposes, costs = set(), set()
+    for deal, line in enumerate(ks.replay(rules, "classic", 6)["line"]):
+        for played in range(0, len(line), 3):
+            start = ks.Position.start(rules, deal, line=line[:played])
+            for row in ks.odds(position=start, policy="classic", reshuffles=1, solves=0).rows(
+                named=True
+            ):
+                before = ks.Position.start(rules, deal, line=[*line[:played], *row["plan"][:-1]])
+                move, purpose = before.move(row["plan"][-1]), row["purpose"]
+                known = facts(before.view, move, 0)
+                assert known.get(purpose, True)
+                assert (purpose in ("looks", "waits", "passes_over")) == (not move.card)
+                assert (purpose == "turns_card") == move.turns_card
+                end = before if move.card else before.after(move)
+                assert row["recycle_cost"] == start.view.score - end.view.score
+                purposes.add(purpose)
+                costs.add(row["recycle_cost"])
+    assert purposes >= {"turns_card", "frees_run", "waits", "looks", "to_foundation"}
+    assert (costs, "passes_over" in purposes) == (
+        ({0}, True) if rules == "vegas1" else ({0, 20}, False)
+    )
+
+
+def test_the_terminal_says_why_and_what_recycles_cost(cli):
+    line = ks.replay("draw3", "classic", deal=0)["line"][0].to_list()
+    typed = " ".join(line[: line.index("recycle")])
+    said = cli("odds --policy classic --reshuffles 50 --solves 0 --line", typed).out
+    assert ("costs 20 points" in said, "--goal score" in said, "Vegas" in said) == (
+        True,
+        True,
+        False,
+    )

@@ -3,6 +3,7 @@
 import re
 from pathlib import Path
 
+import numpy as np
 import pytest
 
 import klondike_stats as ks
@@ -69,7 +70,7 @@ def test_a_log_says_how_each_game_was_played(cli):
     [
         ("--where winnable", "winnable deals, no undo:"),
         ("--where 'winnable and aces_up == 0'", "winnable and aces_up == 0, no undo:"),
-        ("--by winnable", "winnable = True, no undo:"),
+        ("--by winnable", "winnable = True, no undo "),
     ],
 )
 def test_picked_deals_are_not_headed_any_deal(cli, flags, heading):
@@ -83,3 +84,47 @@ def test_the_budget_has_an_effect_and_no_warning(cli):
     ]
     assert endings[0].rows[1]["undecided"] > endings[1].rows[1]["undecided"]
     assert not any("no effect" in ending.err for ending in endings)
+
+
+VEGAS = "--rules vegas3 --retries 0 --policy classic --deals 20000"
+
+
+def test_dollars_tell_what_wins_do_not(cli):
+    (by_wins,) = cli(f"record 16 200 {VEGAS} --any-deal --json").rows
+    (row,) = cli(f"record 16 200 {VEGAS} --any-deal --net '-$3,850' --json").rows
+    assert (by_wins["goal"], by_wins["standing"], by_wins["your_net"]) == ("wins", "level", None)
+    assert (row["goal"], row["standing"], row["your_net"]) == ("dollars", "below", -19.25)
+    assert 1e-5 < row["chance_as_bad"] < 1e-4
+    assert "dollars would tell more" in cli(f"record 16 200 {VEGAS} --any-deal").out
+    Path("log.csv").write_text("Games,Wins,Net\n150,16,-1500\n50,0,-2350")
+    assert cli(f"record --file log.csv {VEGAS} --any-deal --json").rows == [row]
+    assert "−$19" in Path("klondike-results/record.svg").read_text("utf-8")
+
+
+def test_dollars_are_set_against_the_games_of_each_way(cli):
+    rows = cli(f"record 0 6 --net -97 --rules vegas1 --retries 0 {QUICK} --by aces_up --json").rows
+    for row in rows:
+        if row["aces_up"] == 0 and not row["winnable_only"]:
+            games = ks.simulate("vegas1", deals=200, where="aces_up == 0")["vegas"].to_numpy()
+            sessions = np.random.RandomState(0).choice(games, (100_000, 6)).sum(axis=1)
+            assert row["chance_as_bad"] == pytest.approx((sessions <= -97).mean(), abs=0.01)
+    plain, picked = (row["chance_as_bad"] for row in rows if row["aces_up"] == 0)
+    assert picked < plain / 10
+
+
+@pytest.mark.parametrize(
+    ("flags", "words"),
+    [
+        ("--net -3850", "--rules vegas3"),
+        ("--net -9000 --rules vegas3", "nets from -6,240"),
+        ("--net nan --rules vegas3", "no amount"),
+    ],
+)
+def test_dollars_that_cannot_be_are_refused(cli, flags, words):
+    ending = cli(f"record 16 200 {flags}")
+    assert (ending.code, words in ending.err) == (2, True)
+
+
+def test_the_terminal_has_one_table(cli):
+    lead, table, _ = cli(f"record 75 154 {QUICK}").out.split("\n\n")
+    assert (lead.startswith("In draw3 you won 75 of 154"), len(table.splitlines())) == (True, 6)

@@ -1,3 +1,4 @@
+import numpy as np
 import pytest
 
 import klondike_stats as ks
@@ -73,3 +74,32 @@ def test_a_move_is_not_blamed_for_what_the_bot_would_overlook_after_it():
 def test_a_review_says_how_a_vegas_game_ended(cli):
     said = " ".join(cli("review 1 --rules vegas1 --line AD:2>F --reshuffles 200").out.split())
     assert "It ends on −$47, though playing on was worth" in said
+
+
+def test_luck_is_what_the_cards_that_turn_up_change():
+    start = ks.Position.start("vegas1", 1, line="AD:2>F 5D:5>6 6C:6>3 7D:3>5 4C:1>5")
+    options = {"policy": "classic", "reshuffles": 400, "budget": 1}
+    rows = [
+        ks.review(position=start.reshuffled(seed), line="KC:7>1", **options).row(0, named=True)
+        for seed in range(40)
+    ]
+    for seed, row in enumerate(rows[:5]):
+        after = start.reshuffled(seed).after("KC:7>1")
+        assert row["shows"] == after.view.column(7).top
+        table = ks.odds(position=after, solves=0, **options).filter("own")
+        assert row["vegas_ev"] + row["luck"] == pytest.approx(table["vegas_ev"][0])
+    luck = np.array([row["luck"] for row in rows])
+    assert abs(luck.mean()) < 5 < luck.std()
+
+
+def test_a_review_tells_luck_from_mistakes(cli):
+    line = "AD>F 5>6 6>3 3>5 1>5 7>1 d W>6 d d W>3 d d d"
+    command = f"review 1 --rules vegas1 --policy classic --reshuffles 500 --line '{line}'"
+    rows, said = cli(f"{command} --json").rows, cli(command).out
+    assert all((row["luck"] == 0) >= (row["shows"] is None) for row in rows)
+    assert [row["shows"] for row in rows[5:8]] == ["KD", "QC", None]
+    worst = min(rows, key=lambda row: row["luck"])
+    assert f"worst luck came at move {worst['number']}," in " ".join(said.split())
+    assert "and mistakes by −$" in " ".join(said.split())
+    before = ks.Position.start("vegas1", 1, line=line[:-2]).view
+    assert f"Before move 14, draw:\n{before}\nBetter: AH to its foundation" in said

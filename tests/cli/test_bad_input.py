@@ -71,6 +71,8 @@ def test_bad_input_gets_one_clear_line(cli, command, words):
         ("simulate --deals 5 --passes 1", "--free-recycles 2"),
         ("simulate --deals 5 --rules vegas3 --free-recycles 2", "--recycle-penalty 5"),
         ("simulate --deals 5 --rules draw1 --no-take-backs", "--score-floor"),
+        ("simulate --deals 5 --no-take-backs", "--take-back-penalty 3"),
+        ("solve", "--waste-points 3"),
         ("simulate --deals 5", "--policy-seed 3"),
         ("simulate --deals 5", "--retry-goal dollars"),
         ("replay --line draw", "--policy-seed 3"),

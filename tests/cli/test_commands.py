@@ -75,3 +75,35 @@ def test_a_reader_that_leaves_early_gets_no_traceback():
         process.stdout.readline()
         process.stdout.close()
         assert b"Traceback" not in process.stderr.read()
+
+
+def test_simulate_gives_dollars_for_vegas_alone(cli):
+    (row,) = cli("simulate --rules vegas3 --deals 500 --json").rows
+    games = ks.simulate("vegas3", deals=500)
+    assert row["profit_chance"] == (games["vegas"] > 0).mean()
+    assert row["fair_price"] == pytest.approx(52 / games["cards"].mean())
+    vegas, plain = (cli(f"simulate --rules {name} --deals 500").out for name in ("vegas3", "draw3"))
+    assert ("Games in profit" in vegas, "Fair price" in vegas, "score" in vegas) == (
+        True,
+        True,
+        False,
+    )
+    assert ("$" in plain, "move cap" in plain, "score" in plain) == (False, False, True)
+    assert "move cap" in cli("simulate --deals 500 --move-cap 50").out
+
+
+def test_compare_sets_each_player_against_the_first(cli):
+    command = "compare --policy greedy --policy random --policy classic --deals 3000 --no-plot"
+    lead, table = cli(command).out.split("\n\n")
+    assert lead.startswith("classic wins more often than greedy")
+    gaps = {row["b"]: -row["win_rate_diff"] for row in cli(command, "--json").rows[:2]}
+    best, first, worst = table.replace("−", "-").splitlines()[2:5]
+    assert (first.split()[0], first.split()[-1]) == ("greedy", "–")
+    assert f"better, {100 * gaps['classic']:+.1f} pp" in best
+    assert f"worse, {100 * gaps['random']:+.1f} pp" in worst
+
+
+def test_help_comes_in_panels(cli):
+    panels = cli("odds --help").out.split("\n\n")[3:]
+    assert [panel.partition(":")[0] for panel in panels][:3] == ["Options", "Rules", "Scoring"]
+    assert max(panel.count("\n  --") for panel in panels) <= 15

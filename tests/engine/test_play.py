@@ -8,6 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import klondike_stats as ks
+from klondike_stats.game.rules import POINTS
 from tests.helpers import json_lines, referee_for, rule_sets
 from tests.referee import House, IllegalMoveError, after
 
@@ -69,8 +70,10 @@ def test_cards_are_conserved(rules, number, rng):
 
 @walks
 def test_no_cycle_gains_dollars_or_points(rules, number, rng):
-    met = {}
-    for game, _ in walk(ks.Rules.parse(rules, score_floor=False), number, rng, 300):
+    """Unless a take-back costs less than the card scores for going up again."""
+    met, penalty = {}, max(rules.take_back_penalty, rules.foundation_points)
+    rules = ks.Rules.parse(rules, score_floor=False, take_back_penalty=penalty)
+    for game, _ in walk(rules, number, rng, 300):
         view = game.view
         position = view.columns, view.stock, view.waste
         cards, score = met.get(position, (view.cards_home, view.score))
@@ -158,3 +161,24 @@ def test_engine_and_referee_refuse_an_illegal_move(move):
 def test_all_cards_face_up_is_not_yet_a_win():
     games = ks.simulate("draw3", "random", 20_000, out=None, progress=False)
     assert not games.filter(face_down=0)["won"].all()
+
+
+@pytest.mark.parametrize("points", [(10, 5, 5, 15), (100, 20, 20, 15), (5, 10, 0, 200)])
+def test_each_of_the_four_values_scores_its_moves(points):
+    rules = ks.Rules("draw1", **dict(zip(POINTS, points, strict=True)))
+    games = ks.replay(rules, "greedy", 60)
+    for game in games.rows(named=True):
+        places = [move.partition(":")[2] for move in game["line"]]
+        up, back = (sum(each in place for place in places) for each in (">F", "F>"))
+        from_waste = sum(place.startswith("W") and place != "W>F" for place in places)
+        turned = 21 - sum(
+            c.face_down
+            for c in ks.Position.start(rules, game["deal"], line=game["line"]).view.columns
+        )
+        counts = up, from_waste, turned, -back
+        assert game["score"] == sum(
+            count * each for count, each in zip(counts, points, strict=True)
+        )
+    assert (rules.label == "draw1") == (points == (10, 5, 5, 15))
+    low, high = (summary := ks.summarize(games).row(0, named=True))["mean_score_ci"]
+    assert low < summary["mean_score"] < high

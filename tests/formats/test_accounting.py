@@ -51,7 +51,7 @@ def position(text):
 
 def log(text):
     Path("log.csv").write_text(text, encoding="utf-8")
-    return {way.rules: counts for way, counts in read_log("log.csv", "draw3").items()}
+    return {way.rules: record[:2] for way, record in read_log("log.csv", "draw3").items()}
 
 
 def assert_same_or_refused(read, good, garbled):

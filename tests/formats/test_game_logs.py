@@ -25,7 +25,8 @@ def save(text, encoding="utf-8"):
 
 def read(text, encoding="utf-8", rules="draw3", columns=None):
     save(text, encoding)
-    return {way.rules: counts for way, counts in read_log("log.csv", rules, None, columns).items()}
+    ways = read_log("log.csv", rules, None, columns)
+    return {way.rules: record[:2] for way, record in ways.items()}
 
 
 def labelled(text, **options):
@@ -270,7 +271,7 @@ def test_each_layout_has_its_reading(text, right):
 def test_only_what_is_stated_overrides_a_log(cli, stated, right):
     Path("log.csv").write_text("Draw,Result\n1,won\n1,lost\n")
     ending = cli(f"record --file log.csv --policy classic --deals 20 {stated}")
-    assert ending.out.startswith(f"Rules: {right}\nYou won 1 of 2 games")
+    assert ending.out.startswith(f"In {right} you won 1 of 2 games")
     assert ("other rules" in ending.err) == (not right.startswith("draw1"))
 
 
@@ -296,7 +297,7 @@ def test_a_flag_never_merges_two_kinds_of_game():
 def test_pysols_log_and_statistics(case):
     with pytest.warns(ks.KlondikeWarning, match="left out: 'FreeCell'"):
         ways = read_log(DATA / "boards-and-logs" / case["file"])
-        found = {way.rules: counts for way, counts in ways.items()}
+        found = {way.rules: record[:2] for way, record in ways.items()}
     records = {str(each): {"wins": won, "games": count} for each, (won, count) in found.items()}
     assert records == case["records"]
 
@@ -311,7 +312,7 @@ def test_of_pysols_exports_the_last_is_read(earlier, last):
 def test_pysols_always_solvable_is_draw_1_on_winnable_deals():
     save(PYSOL_STATISTICS.replace("Spider", "Klondike (Always Solvable)"))
     ways = read_log("log.csv")
-    assert (ways[Way(DRAW1, None, True)], ways[Way(DRAW1)]) == ((5, 38), (58, 141))
+    assert (ways[Way(DRAW1, None, True)], ways[Way(DRAW1)]) == ((5, 38, None), (58, 141, None))
 
 
 def test_a_damaged_export_is_refused_with_its_line():

@@ -15,7 +15,7 @@ from klondike_stats.game.dealing import shuffled
 from klondike_stats.policies.builtin import BUILT_INS
 from klondike_stats.policies.lists.facts import FACTS, READERS
 from klondike_stats.policies.lists.kinds import kind_of
-from klondike_stats.policies.lists.overlay import _read_fact
+from klondike_stats.policies.lists.overlay import read_fact
 from klondike_stats.policyfiles.resolve import resolve_policy
 from tests.helpers import ROOT, WITH_HOUSE_RULES, affordable, quick, referee_games, whole_games
 from tests.policies.list_reference import as_function, facts, lines
@@ -37,7 +37,7 @@ BASES = [pytest.param(name, marks=[pytest.mark.slow] * (name != "classic")) for 
 @entry_point
 def read_all(state, move, values):
     for number in range(len(values)):
-        values[number] = _read_fact(number, state, move)
+        values[number] = read_fact(number, state, move)
     return kind_of(state, move)
 
 
@@ -236,3 +236,28 @@ def test_a_move_that_is_held_back_gets_its_chance():
     players = [{"base": "classic", "rule": rules} for rules in ([hold], [hold, look_again])]
     alone, told = ks.summarize(ks.simulate("draw3", players, 20_000, out=None))["win_rate"]
     assert alone > told - 0.003 > 0.14
+
+
+def test_in_is_any_of_its_values():
+    short, long = ("rank not in (5, queen)", "rank != 5 and rank != 12")
+    played = [
+        lines(
+            "draw3", {"base": "classic", "rule": [{"avoid": f"to_foundation and not ({each})"}]}, 50
+        )
+        for each in (short, long, "true")
+    ]
+    assert played[0] == played[1] != played[2]
+
+
+def test_the_manuals_way_to_say_unless_stuck_gives_no_game_up_early():
+    page = (ROOT / "docs/own-policies.md").read_text("utf-8")
+    unless = page.partition("+ reach and ")[2].partition('"')[0]
+    player = {"base": "classic", "rule": [{"avoid": f"(from_waste or to_foundation) and {unless}"}]}
+    for deal, line in enumerate(lines("draw3", player, 30)):
+        position = ks.Position.start("draw3", deal, seed=3, line=line)
+        recycles = position.view.recycles
+        for _ in range(20):
+            aces = [move for move in position.moves if move.to_foundation and move.card.rank == 1]
+            turns = [move for move in position.moves if not move.card]
+            assert not aces or (turns and position.view.recycles == recycles)
+            position = position.after(turns[0]) if turns else position

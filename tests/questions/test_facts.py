@@ -21,6 +21,7 @@ DEALS = np.arange(300_000)
         ("aces_up == 0", comb(48, 7) / comb(52, 7)),
         ("aces_down == 4", comb(21, 4) / comb(52, 4)),
         ("aces_up + aces_in_reach == 0", comb(48, 15) / comb(52, 15)),
+        ("red_up in (0, 7)", 2 * comb(26, 7) / comb(52, 7)),
         ("opening_moves + stock_moves == 0", 0.002500186),  # de Ruiter 2012
     ],
 )
@@ -51,6 +52,9 @@ def test_facts_are_those_of_the_dealt_cards(rules):
             "in_stock": deal.stock,
             "in_reach": reach,
         }
+        for place, cards in places.items():
+            assert row[f"red_{place}"] == sum(ks.Card(card).is_red for card in cards)
+            assert row[f"black_{place}"] == sum(ks.Card(card).suit in ("C", "S") for card in cards)
         for rank, letter in zip(RANKS, "A23456789TJQK", strict=True):
             for place, cards in places.items():
                 assert row[f"{rank}_{place}"] == sum(card[0] == letter for card in cards)
@@ -64,6 +68,7 @@ def test_facts_are_those_of_the_dealt_cards(rules):
         "(aces_down - 3) % 2 == 1",
         "aces_up * 3 - -kings_up > 4",
         "aces_up and kings_up",
+        "not red_up + 1 in (2, 3, aces_down) and kings_up not in (1,)",
     ],
 )
 def test_a_condition_means_what_it_does_in_python(where):
@@ -71,6 +76,22 @@ def test_a_condition_means_what_it_does_in_python(where):
     expected = [bool(eval(where, {}, row)) for row in pl.DataFrame(facts).iter_rows(named=True)]
     assert meets(condition(where), facts).tolist() == expected
     assert 0 < sum(expected) < 300
+
+
+@pytest.mark.parametrize(
+    "where",
+    [
+        "aces_up in ()",
+        "aces_up, kings_up",
+        "aces_up in (1, 2) == 1",
+        "aces_up in [1, 2]",
+        "aces_up in 1 + 2",
+        "aces_up in ((1, 2), 3)",
+    ],
+)
+def test_a_list_of_values_belongs_after_in(where):
+    with pytest.raises(ks.InputError, match=r"in \(5, 6|Write '\('"):
+        condition(where)
 
 
 def test_the_manuals_table_is_the_list_of_facts():
@@ -81,6 +102,6 @@ def test_the_manuals_table_is_the_list_of_facts():
         .partition("\n\n")[0]
     )
     listed = {row["fact"]: row["meaning"] for row in ks.list_facts("deals")}
-    alike = tuple(f"{rank}_" for rank in RANKS[1:])
+    alike = tuple(f"{rank}_" for rank in (*RANKS[1:], "red", "black"))
     shown = [(fact, meaning) for fact, meaning in listed.items() if not fact.startswith(alike)]
     assert re.findall(r"^\| `(\w+)` \| (.*) \|$", page, re.MULTILINE) == shown

@@ -8,8 +8,14 @@ import pytest
 
 import klondike_stats as ks
 from klondike_stats.stats.intervals import Estimate
-from klondike_stats.stats.streaks import chance_of_streak, standing
-from klondike_stats.stats.vegas import bankroll_needed, chance_ahead, chance_of_ruin, with_interval
+from klondike_stats.stats.streaks import chance_of_streak, placed, standing
+from klondike_stats.stats.vegas import (
+    bankroll_needed,
+    chance_ahead,
+    chance_of_ruin,
+    chances_of_total,
+    with_interval,
+)
 
 CHANCES = {0: 0.3, 8: 0.4, 13: 0.2, 52: 0.1}
 SHARES = np.array([CHANCES.get(cards, 0.0) for cards in range(53)])
@@ -143,3 +149,17 @@ def test_the_interval_of_a_long_sessions_chance_holds_the_true_one():
         _, low, high = ahead_after_1000(random.multinomial(500, SHARES), rules)
         misses += not low <= truth <= high
     assert 3 <= misses <= 17
+
+
+@pytest.mark.parametrize("cards", [0, 21, 29, 30.4, 208])
+def test_the_chances_of_doing_as_well_and_as_badly(cards):
+    rules, row = ks.Rules(stake=0, card_price=1), chances_of_total(SHARES * 10**6, 4, cards, 0.95)
+    assert row["as_good"] == pytest.approx(chance_that(lambda sums: sums[-1] >= cards, rules, 4))
+    assert row["as_bad"] == pytest.approx(chance_that(lambda sums: sums[-1] <= cards, rules, 4))
+
+
+def test_the_usual_run_of_wins():
+    assert chance_of_streak(0.5, 400, 8) == pytest.approx(0.5427, abs=5e-5)
+    even, strong = (placed(1, 400, Estimate(p, p, p).named("win_rate"), 0.95) for p in (0.5, 0.8))
+    weak = placed(1, 400, Estimate(0.2, 0.2, 0.2).named("win_rate"), 0.95)
+    assert even["usual_win_streak"] == 8 < strong["usual_win_streak"] == weak["usual_streak"]

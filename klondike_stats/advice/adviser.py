@@ -81,8 +81,8 @@ class Adviser:
             routes[move := way.moves[0]] = way
         if for_wins and not can_win and all(_refuted(row, position) for row in solved):
             move = None
-        if screen_only:  # where the leader may be a move that cannot be advised
-            worse = self._clearly_below(max(values.values(), key=np.mean), values)
+        # The best figure may be that of a move which cannot be advised.
+        worse = self._clearly_below(max([*values.values(), rivals[None]], key=np.mean), values)
         return Advice(move, own, routes, pointless - {move}, values.keys() - worse)
 
     def _clearly_below(self, leader: Values, values: Mapping[Move, Values]) -> set[Move]:
@@ -114,6 +114,8 @@ def reason(rows: Sequence[Row]) -> str:
     """Return the key of the reason why a table of `odds` advises its first row, or no move."""
     if rows[0]["advice"] and rows[0]["screen_only"]:
         return "play_screen"
+    if rows[0]["advice"] and not rows[0]["best"]:
+        return "play_plan"
     if rows[0]["advice"]:
         overruled = any(row["own"] and not row["best"] for row in rows)
         return "play_own" if rows[0]["own"] else "play_better" if overruled else "play_on"

@@ -95,11 +95,12 @@ class Reviewer:
             harmless = rival == played or lost.bounds[1] < least
             judgement = "bad luck" if harmless and not hides_nothing(position) else "unclear"
         row = figures(games[0], rules, self.goal, self.confidence)
-        luck = self._luck(position, played, Estimate.of(row, self.goal.measure), count)
+        unseen = Estimate.of(row, self.goal.measure)
         row |= {"odds": row.pop("win_rate"), "odds_ci": row.pop("win_rate_ci")}
         lost = lost.scaled(rival != played)._replace(value=max(0.0, lost.value)).clipped(0)
         kept = {key: row[key] for key in row if key.startswith(("odds", self.goal.measure))}
-        row = {"reshuffles": count} | kept | lost.named("odds_lost") | luck
+        row = {"reshuffles": count} | kept | lost.named("odds_lost")
+        row |= {"unseen": unseen} | self._once_seen(position, played, count)
         row |= dict.fromkeys(("better", "better_plan", "position_before")) | {
             "judgement": judgement
         }
@@ -108,21 +109,18 @@ class Reviewer:
             row |= {"better": str(rival), "better_plan": plan, "position_before": str(position)}
         return row
 
-    def _luck(self, position: Position, played: Move, unseen: Estimate, count: int) -> Row:
-        """Return the cards that a move showed, and what they add to its worth while `unseen`."""
+    def _once_seen(self, position: Position, played: Move, count: int) -> Row:
+        """Return the cards that a move showed, and what the game is worth with them `seen`."""
         after, rules = position.after_code(played.code), position.rules
         if cards_to_see(after) == cards_to_see(position):
-            return {"shows": None} | Estimate(0.0, 0.0, 0.0).named("luck")
+            return {"shows": None, "seen": None}
         (games,) = self.roll_outs.games_from(rules, after.state(), [None], range(count))
         seen = Estimate.of(figures(games, rules, self.goal, self.confidence), self.goal.measure)
-        shown = (
-            _seen_cards(after)
-            + Counter([played.card] * played.to_foundation)
-            - _seen_cards(position)
-        )
-        return {"shows": " ".join(map(str, shown.elements()))} | sum_of(
-            [seen, unseen.scaled(-1)]
-        ).named("luck")
+        shown = _seen_cards(after) + Counter([played.card] * played.to_foundation)
+        return {
+            "shows": " ".join(map(str, (shown - _seen_cards(position)).elements())),
+            "seen": seen,
+        }
 
     def _as_followed_up(self, steps: Sequence[tuple[Position, Move]], games: Endings) -> Endings:
         """Return the best endings after a move, or after the moves that its player made next.
@@ -171,6 +169,23 @@ def _seen_cards(position: Position) -> Counter[Any]:
     """Count the cards that have been seen, but for those on the foundations."""
     view = position.view
     return Counter(filter(None, chain(view.waste, view.stock, *(c.cards for c in view.columns))))
+
+
+def with_luck(rows: Sequence[Row]) -> list[Row]:
+    """Return judged moves with their `luck`, in place of their worth with cards seen and unseen.
+
+    Cards are no worse than what was made of them before the next showed, even if the policy
+    overlooks that.
+    """
+    found, later = [], list[Estimate]()
+    for row in map(dict, reversed(rows)):
+        unseen, seen, luck = row.pop("unseen"), row.pop("seen"), Estimate(0.0, 0.0, 0.0)
+        if seen is not None:
+            better = (each for each in later if each.bounds[0] > seen.bounds[1])
+            luck, later = sum_of([max(better, default=seen), unseen.scaled(-1)]), []
+        later.append(unseen)
+        found.append(row | luck.named("luck"))
+    return found[::-1]
 
 
 def mistakes(rows: Iterable[Row]) -> list[Row]:

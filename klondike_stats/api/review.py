@@ -2,7 +2,7 @@
 
 import polars as pl
 
-from klondike_stats.advice.review import Reviewer, verdicts
+from klondike_stats.advice.review import Reviewer, verdicts, with_luck
 from klondike_stats.api.odds import roll_outs_for
 from klondike_stats.api.selection import DealLike, Line, PositionLike, select
 from klondike_stats.api.unused_options import warn_unused_options
@@ -103,6 +103,6 @@ def review(
             rows.append(row | reviewer.judge(steps[at:], fatal) | {"position": str(after)})
             bar.update()
     words = ("verdict_before", "verdict", "better", "judgement", "shows", "position_before")
-    table = table_of(rows).with_columns(pl.col(words).cast(pl.String))
+    table = table_of(with_luck(rows)).with_columns(pl.col(words).cast(pl.String))
     table = table.cast({"better_plan": pl.List(pl.String)})
     return Answer(table, confidence=confidence, kind="review").to_frame()

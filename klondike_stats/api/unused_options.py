@@ -8,7 +8,7 @@ from typing import Any, ParamSpec, TypeVar
 
 from klondike_stats.errors import warn
 from klondike_stats.game.ranges import expand_ranges
-from klondike_stats.game.rules import POINTS, Rules, flag
+from klondike_stats.game.rules import POINT_SETTINGS, Rules, flag
 from klondike_stats.limits import FACT_BUDGET
 from klondike_stats.policyfiles.resolve import resolve_policies
 
@@ -16,7 +16,7 @@ Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 Given = Mapping[str, Any]
 
-_POINTS = {*POINTS, "recycle_penalty", "free_recycles", "score_floor", "--scoring windows"}
+_POINTS = {*POINT_SETTINGS, "--scoring windows"}
 _DOLLARS = {"stake", "card_price"}
 _PLAYERS = {"sight", "retries", "retry_goal", "--scoring vegas"}
 _SCORES = _POINTS | _DOLLARS

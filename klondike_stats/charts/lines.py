@@ -12,6 +12,7 @@ from klondike_stats.charts.canvas import Canvas, Point
 from klondike_stats.charts.plane import AROUND, FROM_ITS_END, NUDGE, Label, Plane
 from klondike_stats.charts.plot import Plot
 from klondike_stats.charts.spec import ROW
+from klondike_stats.questions.facts import GROUPINGS
 from klondike_stats.stats.intervals import Row
 from klondike_stats.texts.labels import column_in_words, value_in_words
 
@@ -148,6 +149,8 @@ class Lines(Plot):
             keys = self.key_rows(rows)
             if not (keys or len(self.lines) > 1 or rows[_MOST_TICKS:]):
                 keys = rows
+            elif not (keys or len(self.lines) > 1) and self.by[-1] in GROUPINGS:
+                keys = [row for row in rows if self.point(row)[0] in self.ticks()]
             for row in (row for row in keys if row is not rows[-1] and self.point(row)[0] != first):
                 canvas.dot(self.point(row), colors[name], 0.45)
                 place, value = self.point(row)

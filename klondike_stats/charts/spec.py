@@ -15,9 +15,10 @@ from klondike_stats.charts.edits import Edits
 from klondike_stats.charts.style import Style
 from klondike_stats.errors import InputError, check_known
 from klondike_stats.game.ranges import SETTINGS
+from klondike_stats.policies.lists.facts import POSITION_FACTS
 from klondike_stats.questions.answer import Answer
 from klondike_stats.questions.claims import Claim
-from klondike_stats.questions.facts import EMPTY_COLUMNS, FACTS, GROUPINGS, REACHED
+from klondike_stats.questions.facts import EMPTY_COLUMNS, FACTS, GROUPINGS, REACHED, facts_in
 from klondike_stats.questions.measures import KINDS
 
 ROW = " row"  # the column of numbers by which a row is found again
@@ -92,12 +93,16 @@ def arranged(spec: ChartSpec, answer: Answer) -> tuple[ChartSpec, Answer]:
 
 
 def _at_its_moment(spec: ChartSpec, answer: Answer) -> tuple[ChartSpec, Answer]:
-    """Leave out the games that ended before the moment, if the chart goes by its facts."""
+    """Leave out the games that ended before the moment, if its facts sort the others."""
     answer = answer.for_readers()
     columns = answer.table.columns
     by = [EMPTY_COLUMNS if n == "spaces" and EMPTY_COLUMNS in columns else n for n in spec.by]
     facts = ({*(by or answer.axes)} & GROUPINGS & {*columns}) - FACTS.keys()
-    if (table := answer.table.drop_nulls(facts)).is_empty():
+    table = answer.table.drop_nulls(facts)
+    if {"when", "where", REACHED} <= {*columns}:
+        picking = [each for each in table["where"] if {*facts_in(each or "")} & {*POSITION_FACTS}]
+        table = table.filter(pl.col(REACHED) | ~pl.col("where").is_in(picking).fill_null(False))
+    if table.is_empty():
         raise InputError("No game reached that moment, so there is nothing to draw. Pick another.")
     return replace(spec, by=by), replace(answer, table=table)
 

@@ -68,8 +68,9 @@ def odds(
         play_along(position, advise, played)
     finally:
         if moves := " ".join(filter(None, [line, *played])):
-            given = vars(chosen) | {"rules": rules, "policy": player.policy, "goal": player.goal}
-            print(_review_command(given | {"line": moves}), file=sys.stderr if json else None)
+            given = vars(chosen) | {"rules": rules and position.rules.label}
+            given |= {"policy": player.policy, "goal": player.goal, "line": moves}
+            print(_review_command(given), file=sys.stderr if json else None)
 
 
 def _review_command(given: Row) -> str:

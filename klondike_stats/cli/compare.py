@@ -69,7 +69,7 @@ def _without_unshared_settings(pair: Row) -> Row:
 
 
 def _print_comparison(table: Any) -> None:
-    """Print the verdict on the best two, and a table of each side against the first."""
+    """Print the verdict on the first side's strongest rival, and a table of each against it."""
     from klondike_stats.cli.output import print_answer, print_message, print_rule_use, print_text
     from klondike_stats.questions.answer import Answer, table_of
     from klondike_stats.questions.facts import FACTS
@@ -79,14 +79,13 @@ def _print_comparison(table: Any) -> None:
     pairs, board = table.rows(named=True), Answer.of(table).leaderboard()
     first, facts = pairs[0]["a"], [*filter(FACTS.get, board.axes)]
     goal, heading = board.goal, f"Against {first}"
+    of_first = [pair for pair in pairs if pair["a"] == first]
     against = {
-        (pair["b_rank"], *map(pair.get, facts)): {heading: _lead_of_b(pair)}
-        for pair in pairs
-        if pair["a"] == first
+        (pair["b_rank"], *map(pair.get, facts)): {heading: _lead_of_b(pair)} for pair in of_first
     }
-    top = min(pairs, key=lambda pair: pair["a_rank"] + pair["b_rank"])
+    top = min(of_first, key=lambda pair: pair["b_rank"])
     if facts:
-        count = sum(pair["established"] for pair in pairs if pair["a"] == first)
+        count = sum(pair["established"] for pair in of_first)
         print_message("terminal.against", first=first, count=count, rows=len(against))
     else:
         print_text(conclusion(top, language("en"), top["a"], top["b"]))
@@ -94,6 +93,8 @@ def _print_comparison(table: Any) -> None:
     rows = (row | against.get((row["rank"], *map(row.get, facts)), {}) for row in board.rows)
     shown = replace(board, table=table_of(rows))
     print_answer(shown, goal.measure, heading, grids=False)
+    if any(pair["verdict"] == "open" and (facts or pair is not top) for pair in of_first):
+        print_message("comparison.strict")
     if top["replay"]:
         print(f"See where they part: {harmless(top['replay'])}")
     print_rule_use(board)

@@ -47,10 +47,14 @@ def _ask(position: Position, plan: list[Step]) -> tuple[Position, list[str]] | N
             steps = _steps(words, plan)
             if words and not parse_card(words[-1]) and _cards_to_name(position, steps):
                 plan = steps
+            elif len(steps[-1]) - 1 < (needed := _cards_to_name(position, steps)):
+                print(f"That turns up {needed} of the unknown cards. Type each.", file=sys.stderr)
             else:
                 return _played(position, steps)
         except InputError as error:
-            print(harmless(str(error)), file=sys.stderr)
+            print(
+                f"{harmless(str(error))} Type a card as 7H or 10S, or q to leave.", file=sys.stderr
+            )
 
 
 def _steps(words: list[str], plan: list[Step]) -> list[Step]:

@@ -25,7 +25,7 @@ def tune(
     progress: bool = True,
     json: bool = False,
 ) -> None:
-    """Fit the weights of `expert` or improve a rule list, and write a policy file."""
+    """Fit `expert` or improve a rule list, and write a policy file."""
     rules = rule_options.one()
     path = ks.tune(
         rules,

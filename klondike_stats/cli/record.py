@@ -96,21 +96,22 @@ def _print_records(table: Any, by: list[str]) -> None:
 
 
 def _print_standing(ways: list[list[Row]]) -> None:
-    """Print a record in a sentence, with its place among the bots if each way gives the same."""
+    """Print a record in a sentence, with those places among the bots that every way gives."""
     from klondike_stats.cli.output import print_message, print_text
     from klondike_stats.stats.intervals import Estimate
     from klondike_stats.texts.language import language
 
     say, first = language("en"), ways[0][0]
-    yours = say(f"terminal.your_{first['goal']}", **first, rate=Estimate.of(first, "your_rate"))
+    rate, total = Estimate.of(first, "your_rate"), (first["your_net"] or 0) * first["games"]
+    yours = say(f"terminal.your_{first['goal']}", **first, rate=rate, total=round(total, 2))
+    shared = set.intersection(*({(row["policy"], row["standing"]) for row in way} for way in ways))
     places = [
         say(f"terminal.{standing}", bots=", ".join(bots))
         for standing in ("above", "level", "below")
-        if (bots := [row["policy"] for row in ways[0] if row["standing"] == standing])
+        if (bots := [row["policy"] for row in ways[0] if (row["policy"], standing) in shared])
     ]
-    differs = len({frozenset((r["policy"], r["standing"]) for r in rows) for rows in ways}) > 1
-    place = say("terminal.depends" if differs else "terminal.places", places="; ".join(places))
-    print_text(f"{yours}. {place}")
+    key = "places" if len(shared) == len(ways[0]) else "some_places" if shared else "depends"
+    print_text(f"{yours}. {say(f'terminal.{key}', places='; '.join(places))}")
     for above in [rows[0] for rows in ways if rows[0]["above_ceiling"]][:1]:
         most = say.figure(above, "winnable_share", "rate")
         print_message("terminal.above_ceiling", most=most, deals=above["solved"])

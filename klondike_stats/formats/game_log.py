@@ -17,7 +17,14 @@ from typing import Any, NamedTuple
 
 from klondike_stats.errors import InputError, check_known, located, shorten, unknown, warn
 from klondike_stats.formats.parsing import count_in
-from klondike_stats.formats.vegas_log import MONEY, amounts_of, cards_home, check_possible
+from klondike_stats.formats.vegas_log import (
+    MONEY,
+    Amounts,
+    cards_home,
+    check_possible,
+    checked_amounts,
+    doubt_about,
+)
 from klondike_stats.game.rules import Rules
 from klondike_stats.shell import quote
 from klondike_stats.textfiles import PathLike, read_text
@@ -356,31 +363,41 @@ def _records_by_way(
         check_unambiguous(header, [*counts.values()], columns)
     if left_out:
         warn(f"These games of the log are left out: {', '.join(left_out)}.")
-    amounts = dict(amounts_of({line: rows[line] for line in counts}))
-    for line in (line for line in counts if any(amounts[line].values()) and not counts[line][1]):
-        raise InputError(f"line {line}: it has dollars or cards, but no game. Correct it.")
-    return {
-        way: _record({line: counts[line] for line in lines}, amounts, header, way, flags)
-        for way, lines in ways.items()
-    }
+    amounts = checked_amounts(rows, {line: games for line, (_, games) in counts.items()})
+    rule_sets = {way: way.rules.overridden(flags or None) for way in ways}
+    has_vegas = any(rules.goal == "dollars" for rules in rule_sets.values())
+    records = {}
+    for way, lines in ways.items():
+        played, rules = {line: counts[line] for line in lines}, rule_sets[way]
+        # Beside Vegas games, an app's column of dollars has the other games' points.
+        is_beside_vegas = has_vegas and rules.goal != "dollars" and _COUNTED & header.keys()
+        if header.keys() & MONEY and not is_beside_vegas:
+            records[way] = _with_dollars(played, amounts, header, rules, columns)
+        else:
+            records[way] = Record(*summed(played.values()))
+    return records
 
 
-def _record(
+def _with_dollars(
     counts: dict[int, Count],
-    amounts: dict[int, dict[str, float]],
+    amounts: dict[int, Amounts],
     header: Row,
-    way: Way,
-    flags: str,
+    rules: Rules,
+    named: Collection[str],
 ) -> Record:
     """Return the sum of one way's rows. Where no column tells of wins, their cards do."""
-    rules, cards, has_wins = way.rules.overridden(flags or None), 0, _COUNTED & header.keys()
-    is_vegas = rules.goal == "dollars" and header.keys() & MONEY
+    cards, has_wins, is_vegas = 0, _COUNTED & header.keys(), rules.goal == "dollars"
     for line, (wins, games) in counts.items():
         if is_vegas or not has_wins or any(amounts[line].values()):
             with located(f"line {line}"):
                 cards += (own := cards_home(amounts[line], games, rules))
                 counts[line] = wins if has_wins else own == rules.cards_to_win, games
                 check_possible(own, *counts[line], rules)
+    doubt = doubt_about([*map(amounts.__getitem__, counts)], [n for _, n in counts.values()], rules)
+    if doubt and (doubt[0] == "balance" or not has_wins):  # a total would show in the wins
+        meaning, other_way = doubt
+        if normalized(header[meaning]) not in map(normalized, named):
+            raise InputError(f"{other_way}. If not, add {column_flag(header[meaning], meaning)}.")
     wins, games = summed(counts.values())
     return Record(wins, games, rules.card_price * cards - games * rules.stake if is_vegas else None)
 

@@ -1,12 +1,15 @@
 """The dollars in a log of Vegas games: each row's net, its cards home, or the running balance."""
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
+from itertools import product
 
 from klondike_stats.errors import InputError, located, shorten
 from klondike_stats.game.rules import Rules
 
 MONEY = ("net", "cards", "balance")  # the meanings of the columns
+Rows = Mapping[int, Mapping[str, str]]  # by their lines, with their cells by meaning
+Amounts = dict[str, float]  # of one row, by meaning
 
 _AMOUNT = re.compile(r"([-−–]|\((?=.*\))|\+?)(\d{1,3}(?:[,.'’]\d{3})+|\d{1,12})(?:[.,](\d\d?))?\)?")
 
@@ -19,7 +22,23 @@ def amount_in(text: str) -> float:
     return float(re.sub(r"\D", "", whole) + "." + cents) * (1 if sign in "+" else -1)
 
 
-def amounts_of(rows: Mapping[int, Mapping[str, str]]) -> Iterator[tuple[int, dict[str, float]]]:
+def checked_amounts(rows: Rows, games: Mapping[int, int]) -> dict[int, Amounts]:
+    """Return the amounts of the rows that have `games`. The others are totals, and are checked."""
+    amounts = dict(_amounts_of({line: rows[line] for line in games}))
+    for line in (line for line in games if any(amounts[line].values()) and not games[line]):
+        raise InputError(f"line {line}: it has dollars or cards, but no game. Correct it.")
+    totals = {name: sum(each.get(name, 0) for each in amounts.values()) for name in MONEY}
+    for line, meaning in product(rows.keys() - games.keys(), MONEY):
+        fitting = totals[meaning], totals[meaning] / max(1, len(games))  # or it is their mean
+        with located(f"line {line}"):
+            if (cell := rows[line].get(meaning)) and all(
+                abs(amount_in(cell) - each) > 0.5 for each in fitting
+            ):
+                raise InputError("this is not the total of all the rows. Delete it.")
+    return amounts
+
+
+def _amounts_of(rows: Rows) -> Iterator[tuple[int, Amounts]]:
     """Yield each line with the amounts that its row gives. A balance becomes its change."""
     balance = 0.0
     for line, row in rows.items():
@@ -60,9 +79,35 @@ def cards_home(amounts: Mapping[str, float], games: int, rules: Rules) -> int:
     if cards is None:
         raise InputError("its dollars are missing. Fill them in, or make that column notes.")
     if others or cards % 1:
+        named = {"balance": "change of balance"}
+        given = " and ".join(f"{named.get(n, n)} {amounts[n]:,g}" for n in amounts)
         raise InputError(
-            f"its amounts disagree, or cannot come from a stake of {rules.stake:g} and "
-            f"{rules.card_price:g} a card. A net has the stake taken off, and a balance runs from "
-            "zero, the oldest game first. Correct them, or give --stake and --card-price."
+            f"{given} cannot come from {games:,} played at a stake of {rules.stake:g} and "
+            f"{rules.card_price:g} a card. A net has the stake taken off and a loss its minus. A "
+            "balance runs from zero, oldest first. Correct it, or give --stake and --card-price."
         )
     return int(cards)
+
+
+def doubt_about(
+    amounts: Sequence[Mapping[str, float]], games: Sequence[int], rules: Rules
+) -> tuple[str, str] | None:
+    """Return a column whose sound amounts can be read in another way too, and that way."""
+    meaning, *others = {name for row in amounts for name in row} or ["balance"]
+    values = [row.get(meaning, 0) for row in amounts]
+    if others or not any(values[1:]):
+        return None
+    if meaning != "balance":
+        is_total = values[3:] and sum(values) in (2 * values[0], 2 * values[-1])
+        return (
+            (meaning, "its first or last row may be a total. If so, delete it")
+            if is_total
+            else None
+        )
+    # Read backwards, each change has the other sign. That mostly gives no whole number of cards.
+    if all(
+        cards_for(-change, count, rules) % 1 == 0
+        for change, count in zip(values, games, strict=True)
+    ):
+        return meaning, "its rows may run newest first. If so, turn them round"
+    return None

@@ -35,6 +35,7 @@ APPS = {
 }
 # The standard score's table. Recycles have their own settings.
 POINTS = {"foundation_points": 10, "waste_points": 5, "turn_points": 5, "take_back_penalty": 15}
+POINT_SETTINGS = (*POINTS, "recycle_penalty", "free_recycles", "score_floor")
 _SWITCHES = ("take_backs", "score_floor")
 _STAKE_A_DECK = 52
 _MOVES_A_DECK = 5000

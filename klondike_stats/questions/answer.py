@@ -11,7 +11,7 @@ from typing import Any, Self
 import polars as pl
 
 from klondike_stats.errors import InputError
-from klondike_stats.game.rules import GOALS, Goal, Rules
+from klondike_stats.game.rules import GOALS, POINT_SETTINGS, Goal, Rules
 from klondike_stats.questions.facts import EMPTY_COLUMNS
 from klondike_stats.questions.measures import KINDS
 from klondike_stats.runs.spec import Player
@@ -61,6 +61,8 @@ class Answer:
     @property
     def measure(self) -> str:
         usual = "share" if self.kind == "winnability" else self.goal.measure
+        if usual == "win_rate" and self.axes and {*self.axes} <= {*POINT_SETTINGS}:
+            usual = "mean_score"  # which is all that those change
         return next(iter(self.measures), usual)
 
     @property

@@ -151,6 +151,7 @@ KINDS = {
         "money": "vegas_ev_diff ceiling net your_net",
         "price": "bankroll stake card_price",
         "number": "score_diff brings paid recycles_as_played penalty_as_played penalty_stopping",
+        "whole": "usual_win_streak",
         "p": "p_value p_adjusted",
     }.items()
     for name in names.split()

@@ -12,7 +12,7 @@ from markupsafe import Markup
 
 from klondike_stats.errors import warn
 from klondike_stats.game.ranges import SETTINGS
-from klondike_stats.game.rules import APPS, POINTS, PRESETS, Rules
+from klondike_stats.game.rules import APPS, POINT_SETTINGS, PRESETS, Rules
 from klondike_stats.limits import MAX_RECORD
 from klondike_stats.questions.claims import as_typed
 from klondike_stats.questions.facts import FACTS, WINNABLE
@@ -35,7 +35,7 @@ from klondike_stats.texts.wording import worded
 
 EXPLORER = "explorer.html"
 MOST_BYTES = 300_000
-_POINTS = ("scoring", *POINTS, "recycle_penalty", "free_recycles", "score_floor")
+_POINTS = ("scoring", *POINT_SETTINGS)
 
 
 class Way(NamedTuple):

@@ -2,6 +2,8 @@ import numpy as np
 import pytest
 
 import klondike_stats as ks
+from klondike_stats.advice.review import with_luck
+from klondike_stats.stats.intervals import Estimate
 from tests.helpers import DATA
 
 
@@ -103,3 +105,14 @@ def test_a_review_tells_luck_from_mistakes(cli):
     assert "and mistakes by −$" in " ".join(said.split())
     before = ks.Position.start("vegas1", 1, line=line[:-2]).view
     assert f"Before move 14, draw:\n{before}\nBetter: AH to its foundation" in said
+
+
+def test_cards_are_no_worse_than_what_the_player_made_of_them():
+    def row(unseen, seen=None):
+        near = (
+            each is not None and Estimate(each, each - 0.02, each + 0.02) for each in (unseen, seen)
+        )
+        return dict(zip(("unseen", "seen"), (each or None for each in near), strict=True))
+
+    rows = with_luck([row(0.5, 0.0), row(0.0), row(0.4, 0.7), row(0.71, 0.1), row(0.1)])
+    assert [each["luck"] for each in rows] == pytest.approx([-0.1, 0, 0.3, -0.61, 0])

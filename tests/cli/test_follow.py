@@ -72,6 +72,13 @@ def test_the_cards_of_another_move_are_asked_for(cli, monkeypatch):
     assert (ending.err.count("The 3 cards"), ending.out.count("Play:")) == (4, 2)
 
 
+def test_the_review_keeps_the_rules_of_the_file(cli, monkeypatch):
+    Path("game.txt").write_text(str(ks.Position.start("vegas1", 1, line="d")))
+    monkeypatch.setattr("sys.stdin", io.StringIO("d\n"))
+    said = cli(f"odds --file game.txt --no-take-backs --follow {QUICK}").out
+    assert '--rules "vegas1 --no-take-backs"' in said.splitlines()[-1]
+
+
 def test_a_short_move_that_fits_several_is_refused():
     position = ks.Position.start("draw3 --spaces any", 1, line="AD>F 5>6 6>3 3>5 1>5")
     assert position.move("6c>1") == "6C:5>1"

@@ -32,6 +32,13 @@ def test_each_way_to_write_them_gives_the_same_record(text):
     assert read(text) == {"vegas3": THREE}
 
 
+def test_a_column_that_is_named_is_read_as_it_stands():
+    text = "Games,Wins,Balance / 20,1,-100 / 20,1,-300"
+    assert read(text, columns={"Balance": "balance"}) == {"vegas3": (2, 40, -300)}
+    text = "Scoring,Result,Score / standard,won,745 / vegas,lost,-22"
+    assert read(text, columns={"Score": "net"}) == {"draw3": (1, 1, None), "vegas3": (0, 1, -22)}
+
+
 def test_thousands_and_other_prices():
     assert read('Games,Wins,Net / 200,16,"-$3,850"') == {"vegas3": (16, 200, -3850)}
     rules = "vegas3 --stake 5.2 --card-price 0.5"
@@ -51,14 +58,17 @@ def test_only_vegas_games_have_dollars():
 @pytest.mark.parametrize(
     ("text", "words"),
     [
-        ("Net / 30 / 260", "line 2: .*stake taken off"),
-        ("Balance / 149 / 186 / -22", "oldest game first"),
-        ("Cards,Net / 6,-22 / 3,-42", "line 3: its amounts disagree"),
+        ("Net / 30 / 260", "line 2: net 30 cannot .*stake taken off"),
+        ("Balance / 149 / 186 / -22", "oldest first"),
+        ("Cards,Net / 6,-22 / 3,-42", "line 3: net -42 and cards 3 cannot"),
         ("Result,Net / won,-22", "1 won of 1 played"),
         ("Result,Net / lost,208", "0 won of 1 played"),
         ("Result,Net / lost,-22 / lost,", "line 3: its dollars are missing"),
         ("Result,Net / lost,-2z", "no amount"),
         ("Result,Net / lost,(22", "no amount"),
+        ("Date,Cards / a,3 / b,7 / c,9 / d,4 / ,23", "may be a total.*--column Cards=cards"),
+        ("Games,Wins,Balance / 20,1,-350 / 20,1,-300 / 20,1,-100", "newest first"),
+        ("Result,Net / lost,-22 / lost,-37 / Total,-999", "line 4: this is not the total"),
         ("Cards / 53", "0 to 51 cards"),
         ("Games,Net / 2,186", "needs a column"),
         ("Games,Wins,Net / 1,0,-22 / 0,0,-37", "line 3: .*no game"),

@@ -178,6 +178,12 @@ def test_the_fact_spaces_is_not_worded_as_the_rule(cli):
     assert "ended sooner are not shown" in words
 
 
+def test_a_chart_shows_no_game_that_may_not_meet_its_condition(cli):
+    cli("simulate --deals 999 --when 'recycles == 2' --where 'cards_home > 5' --picture a.svg")
+    assert len(Path("a.csv").read_text("utf-8").splitlines()) == 2
+    assert "ended sooner are not shown" in Path("a.txt").read_text("utf-8")
+
+
 STUDY = """sections = ["questions"]
 [[question]]
 rules = "draw3"

@@ -2,17 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 from dataclasses import replace
 from functools import cached_property
 from math import inf
-from operator import itemgetter
 from typing import NamedTuple
 
 import polars as pl
 
 from klondike_stats.charts.canvas import Canvas
-from klondike_stats.charts.spec import FEW_DEALS, ROW, ChartSpec, is_number
+from klondike_stats.charts.spec import FEW_DEALS, ROW, ChartSpec, NoRowsLeftError, is_number
 from klondike_stats.charts.style import Style
 from klondike_stats.errors import InputError, shorten
 from klondike_stats.game.ranges import SETTINGS
@@ -21,7 +20,7 @@ from klondike_stats.questions.answer import Answer
 from klondike_stats.questions.claims import as_typed, players_in, quoted_in, subjects_of
 from klondike_stats.questions.facts import REACHED
 from klondike_stats.questions.question import in_english
-from klondike_stats.stats.intervals import Estimate, Row
+from klondike_stats.stats.intervals import Estimate, Row, sum_of
 from klondike_stats.texts.labels import (
     aliases_of,
     column_in_words,
@@ -36,14 +35,6 @@ from klondike_stats.texts.wording import is_spoken, spoken, worded
 
 _MOST_READINGS = 12
 _WIDE = 0.07  # of the plot: a margin of error that could change what a reader takes from it
-
-
-class NoRowsLeftError(InputError):
-    """All of a chart's rows were left out. `met` has the names that they answer to."""
-
-    def __init__(self, message: str, met: Collection[str] = ()) -> None:
-        super().__init__(message)
-        self.met = met
 
 
 class Finding(NamedTuple):
@@ -117,13 +108,17 @@ class Plot(ABC):
         if any(map(self.is_rare, self.rows)):
             yield self.say("chart.few", count=FEW_DEALS)
         yield from moments_in_words(self._whole.table, self.say)
-        drawn = {row[ROW] for row in self.all_rows}
-        if sooner := [
-            r for r in self._whole.rows if r[ROW] not in drawn and r.get(REACHED) is False
-        ]:
-            most = max(sooner, key=itemgetter("share"))
-            key = "chart.ended_sooner_most" if sooner[1:] else "chart.ended_sooner"
-            yield self.say(key, share=Estimate.of(most, "share"))
+        if shares := self._ended_sooner():
+            key = "chart.ended_sooner_most" if shares[1:] else "chart.ended_sooner"
+            yield self.say(key, share=max(shares))
+
+    def _ended_sooner(self) -> list[Estimate]:
+        """Return each sample's share of games that are left out for ending before the moment."""
+        drawn, shares = {row[ROW] for row in self.all_rows}, defaultdict(list)
+        for row in self._whole.rows:
+            if row.get(REACHED) is False and row[ROW] not in drawn and "share" in row:
+                shares[row.get("run"), row.get("where")].append(Estimate.of(row, "share"))
+        return [*map(sum_of, shares.values())]
 
     def words(self, part: str) -> str:
         """Return a part of this chart's own words, filled from its first row; or nothing."""

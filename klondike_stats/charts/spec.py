@@ -4,7 +4,7 @@ What a spec leaves open is chosen to suit the answer, and what cannot be drawn i
 """
 
 import tomllib
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 
@@ -23,6 +23,14 @@ from klondike_stats.questions.measures import KINDS
 
 ROW = " row"  # the column of numbers by which a row is found again
 MARKS = ("bars", "dots", "lines", "columns", "heat", "number")  # those that a user can ask for
+
+
+class NoRowsLeftError(InputError):
+    """All of a chart's rows were left out. `met` has the names that they answer to."""
+
+    def __init__(self, message: str, met: Collection[str] = ()) -> None:
+        super().__init__(message)
+        self.met = met
 
 
 @dataclass(frozen=True)
@@ -103,7 +111,7 @@ def _at_its_moment(spec: ChartSpec, answer: Answer) -> tuple[ChartSpec, Answer]:
         picking = [each for each in table["where"] if {*facts_in(each or "")} & {*POSITION_FACTS}]
         table = table.filter(pl.col(REACHED) | ~pl.col("where").is_in(picking).fill_null(False))
     if table.is_empty():
-        raise InputError("No game reached that moment, so there is nothing to draw. Pick another.")
+        raise NoRowsLeftError("No game reached that moment, so nothing can be drawn. Pick another.")
     return replace(spec, by=by), replace(answer, table=table)
 
 

@@ -11,7 +11,7 @@ from klondike_stats.charts.edits import Edits
 from klondike_stats.charts.files import METADATA, file_of
 from klondike_stats.charts.frame import TooSmallError
 from klondike_stats.charts.picture import Picture
-from klondike_stats.charts.plot import NoRowsLeftError
+from klondike_stats.charts.spec import NoRowsLeftError
 from klondike_stats.charts.style import Style
 from klondike_stats.errors import InputError
 from klondike_stats.reports.blocks import (

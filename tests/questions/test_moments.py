@@ -206,6 +206,15 @@ def test_a_study_asks_about_a_moment():
     assert figure.axes[0].lines[0].get_ydata().tolist() == [rates[n] for n in range(22)]
 
 
+@pytest.mark.usefixtures("svg_only")
+def test_a_moment_that_never_comes_has_a_table_and_no_chart():
+    Path("never.toml").write_text(STUDY.replace("recycles == 1", "recycles == 900"))
+    with pytest.warns(ks.KlondikeWarning, match="a figure that it quotes is missing"):
+        folder = ks.study("never.toml", 20).parent
+    assert ks.tables(folder)["question-1"].select("reached", "deals").rows() == [(False, 20)]
+    assert not [*folder.glob("*.svg")]
+
+
 @pytest.mark.parametrize(
     "keys",
     [

@@ -1,5 +1,6 @@
 """Every command and example in the README and the docs is run, on fewer deals."""
 
+import io
 import os
 import re
 import shlex
@@ -95,7 +96,8 @@ def run(*command, **options):
 @pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 @pytest.mark.usefixtures("svg_only")
 @pytest.mark.slow
-def test_the_examples_run(cli, page):
+def test_the_examples_run(cli, page, monkeypatch):
+    monkeypatch.setattr("sys.stdin", io.StringIO("\nq\n"))  # for `odds --follow`
     blocks = re.findall(r"^```(\w*)\n(.*?)^```", page.read_text("utf-8"), re.DOTALL | re.MULTILINE)
     for folder in ("reports", "experiments"):
         shutil.copytree(ROOT / folder, folder)

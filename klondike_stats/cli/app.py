@@ -20,7 +20,17 @@ from typing import Annotated, Any
 import typer
 from typer.core import TyperCommand, TyperOption
 
-from klondike_stats.cli import advice, compare, deals, players, record, reports, simulate, solving
+from klondike_stats.cli import (
+    compare,
+    deals,
+    odds,
+    players,
+    record,
+    reports,
+    review,
+    simulate,
+    solving,
+)
 from klondike_stats.cli.options import WORDS
 from klondike_stats.cli.rows import AS_CSV
 from klondike_stats.errors import InputError, KlondikeError, KlondikeWarning, harmless
@@ -111,8 +121,8 @@ _RESUMABLE = (
 _OTHERS = (
     reports.report,
     deals.replay,
-    advice.odds,
-    advice.review,
+    odds.odds,
+    review.review,
     deals.grade,
     deals.deal,
     players.tune,

@@ -1,6 +1,8 @@
 """Sentences that are made from rows: verdicts, reviews and records."""
 
+import re
 from collections.abc import Sequence
+from itertools import groupby
 
 from klondike_stats.advice.review import ending, mistakes
 from klondike_stats.game.rules import GOALS
@@ -69,6 +71,20 @@ def luck_in_words(rows: Sequence[Row], say: Language) -> list[str]:
     totals = (say.estimate(each, goal.difference_kind) for each in (luck, lost))
     key = "terminal.totals" if mistakes(rows) else "terminal.totals_no_mistake"
     return [*sentences, say(key, **dict(zip(("luck", "mistakes"), totals, strict=True)))]
+
+
+def plan_in_words(plan: list[str]) -> str:
+    """Return a plan in words, as in "draw twice, then 4H to column 3 (4H:W>3)"."""
+    steps = []
+    for move, repeats in groupby(plan):
+        if card_move := re.fullmatch(r"(.+):.>(.)", move):
+            card, target = card_move.groups()
+            place = "its foundation" if target == "F" else f"column {target}"
+            steps.append(f"{card} to {place} ({move})")
+        else:
+            times = len([*repeats])
+            steps.append(move + {1: "", 2: " twice"}.get(times, f" {times} times"))
+    return ", then ".join(steps)
 
 
 def cost_in_words(cost: Estimate, goal: str, say: Language) -> str:

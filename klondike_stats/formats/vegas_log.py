@@ -66,7 +66,8 @@ def check_possible(cards: float, wins: int, games: int, rules: Rules) -> None:
         low, high = (rules.card_price * each - games * rules.stake for each in (least, most))
         raise InputError(
             f"{wins:,} won of {games:,} played bring {least:,} to {most:,} cards home, which nets "
-            f"from {low:,g} to {high:,g} dollars after the stake. Correct the amount or the wins."
+            f"from {low:,.10g} to {high:,.10g} dollars after the stake. Correct the amount "
+            "or the wins."
         )
 
 
@@ -80,7 +81,7 @@ def cards_home(amounts: Mapping[str, float], games: int, rules: Rules) -> int:
         raise InputError("its dollars are missing. Fill them in, or make that column notes.")
     if others or cards % 1:
         named = {"balance": "change of balance"}
-        given = " and ".join(f"{named.get(n, n)} {amounts[n]:,g}" for n in amounts)
+        given = " and ".join(f"{named.get(n, n)} {amounts[n]:,.10g}" for n in amounts)
         raise InputError(
             f"{given} cannot come from {games:,} played at a stake of {rules.stake:g} and "
             f"{rules.card_price:g} a card. A net has the stake taken off and a loss its minus. A "

@@ -10,7 +10,7 @@ import pytest
 from msgspec import json
 
 import klondike_stats as ks
-from klondike_stats.questions.facts import FACTS
+from klondike_stats.questions.facts import GROUPINGS
 from klondike_stats.reports.report import SECTIONS, Report
 from klondike_stats.runs.plan import Plan
 from klondike_stats.runs.runner import Runner
@@ -59,7 +59,7 @@ def test_a_players_result_has_one_figure_in_all_the_reports():
     for report in REPORTS:
         for name, table in Report.read(report).tables.items():
             is_plain = name in ("games", "passes") or name.startswith("question")
-            if is_plain and "win_rate" in table and not FACTS.keys() & table.columns:
+            if is_plain and "win_rate" in table and not GROUPINGS & {*table.columns}:
                 for row in table.drop_nulls("run").iter_rows(named=True):
                     figures[row["run"], row.get("where")].add((row["win_rate"], row["deals"]))
     assert len(figures) > 300

@@ -49,7 +49,7 @@ def test_a_committed_report_is_its_study_and_redraws_from_its_tables(report):
     _, study, runs = read(BUILT_IN if name == "main" else ROOT / "experiments" / f"{name}.toml")
     stored = Report.read(report)
     assert stored.runs == runs
-    assert json.encode(stored.study) == json.encode(study)
+    assert stored.study == json.decode(json.encode(study), type=type(study))
     ks.report(report, lang=lang or "en", report_to="redrawn")
     assert Path("redrawn/README.md").read_text("utf-8") == (report / "README.md").read_text("utf-8")
 

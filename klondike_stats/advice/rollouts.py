@@ -153,7 +153,7 @@ def winnable_columns(wins: Estimate, verdicts: Sequence[str], confidence: float)
 
 
 def _with_rescued(wins: Estimate, rescued: int, tried: int, confidence: float) -> Estimate:
-    """Add the solver's share of the lost games. Errors combine as in `share_of_strata`."""
+    """Add the solver's share of the lost games. Errors combine as in `sum_of`."""
     share = wilson(rescued, tried, confidence) if tried else Estimate(0.0, 0.0, 1.0)
     value = wins.value + (1 - wins.value) * share.value
     below, above = (

@@ -14,7 +14,6 @@ from klondike_stats.cli.options import (
 )
 from klondike_stats.cli.rows import Row, print_rows
 from klondike_stats.errors import harmless
-from klondike_stats.game.rules import GOALS
 from klondike_stats.limits import DEFAULT_DEALS
 
 _VERDICTS_ON_B = {
@@ -74,21 +73,22 @@ def _print_comparison(table: Any) -> None:
     from klondike_stats.questions.answer import Answer, table_of
     from klondike_stats.questions.facts import FACTS
     from klondike_stats.texts.language import language
-    from klondike_stats.texts.sentences import conclusion
+    from klondike_stats.texts.sentences import conclusion, lead_of_side
 
-    pairs, board = table.rows(named=True), Answer.of(table).leaderboard()
+    pairs, board, say = table.rows(named=True), Answer.of(table).leaderboard(), language("en")
     first, facts = pairs[0]["a"], [*filter(FACTS.get, board.axes)]
     goal, heading = board.goal, f"Against {first}"
     of_first = [pair for pair in pairs if pair["a"] == first]
-    against = {
-        (pair["b_rank"], *map(pair.get, facts)): {heading: _lead_of_b(pair)} for pair in of_first
-    }
+    against = {}
+    for pair in of_first:
+        words = f"{_VERDICTS_ON_B[pair['verdict']]}, {say.bracket(*lead_of_side(pair, 'b'))}"
+        against[pair["b_rank"], *map(pair.get, facts)] = {heading: words}
     top = min(of_first, key=lambda pair: pair["b_rank"])
     if facts:
         count = sum(pair["established"] for pair in of_first)
         print_message("terminal.against", first=first, count=count, rows=len(against))
     else:
-        print_text(conclusion(top, language("en"), top["a"], top["b"]))
+        print_text(conclusion(top, say, top["a"], top["b"]))
     print()
     rows = (row | against.get((row["rank"], *map(row.get, facts)), {}) for row in board.rows)
     shown = replace(board, table=table_of(rows))
@@ -98,15 +98,3 @@ def _print_comparison(table: Any) -> None:
     if top["replay"]:
         print(f"See where they part: {harmless(top['replay'])}")
     print_rule_use(board)
-
-
-def _lead_of_b(pair: Row) -> str:
-    """Return a pair's difference and its verdict in words, as seen from its second side."""
-    from klondike_stats.questions.differences import lead_in
-    from klondike_stats.texts.language import language
-
-    say, (lead, kind) = language("en"), lead_in(pair)
-    upper = pair.get(f"{GOALS[pair['goal']].difference}_upper")
-    least = lead._replace(value=lead.value if upper is None else upper).scaled(-1)
-    figure = say.bracket(least, -lead.value, kind)
-    return f"{_VERDICTS_ON_B[pair['verdict']]}, {figure}"

@@ -62,7 +62,7 @@ def spanning(rows: Sequence[Row]) -> Row:
 
 
 def sum_of(parts: Sequence[Estimate]) -> Estimate:
-    """Return the sum of independent estimates. Their intervals combine as in `share_of_strata`."""
+    """Return the sum of independent estimates. Their intervals combine by Zou and Donner."""
     total = math.fsum(part.value for part in parts)
     below, above = (math.hypot(*(p.bounds[end] - p.value for p in parts)) for end in (0, 1))
     ends = (total - below, total + above) if below + above < math.inf else (None, None)
@@ -118,23 +118,13 @@ def paired_rate_difference(
 
 
 def share_of_strata(strata: Sequence[tuple[int, int, bool]], confidence: float = 0.95) -> Estimate:
-    """Return a share over groups of (hits, trials, is random). Only random groups add doubt.
-
-    The groups' Wilson intervals are combined side by side, by Zou and Donner's method.
-    """
-    total, below, above = sum(trials for _, trials, _ in strata), [], []
+    """Return a share over groups of (hits, trials, is random). Only random groups add doubt."""
+    counts = []
     for hits, trials, is_random in strata:
-        low, high = wilson(hits, trials, confidence).bounds
-        if is_random:
-            below.append(hits - low * trials)
-            above.append(high * trials - hits)
-    hits = sum(hits for hits, _, _ in strata)
-    return (
-        Estimate(hits, hits - math.hypot(*below), hits + math.hypot(*above))
-        .scaled(1 / total)
-        ._replace(value=hits / total)
-        .clipped(0, 1)
-    )
+        ends = wilson(hits, trials, confidence).scaled(trials).bounds if is_random else (hits, hits)
+        counts.append(Estimate(hits, *ends))
+    total, count = sum(trials for _, trials, _ in strata), sum_of(counts)
+    return count.scaled(1 / total)._replace(value=count.value / total).clipped(0, 1)
 
 
 def deals_for_margin(wins: int, pilot: int, margin: float, confidence: float = 0.95) -> int:

@@ -12,14 +12,22 @@ from klondike_stats.stats.intervals import Estimate, Row, sum_of
 from klondike_stats.texts.language import Language
 
 
-def conclusion(pair: Row, say: Language, a: str, b: str) -> str:
-    """Return a pair's verdict, and what would settle an open one. `a` and `b` name its sides."""
-    (lead, kind), verdict = lead_in(pair), pair["verdict"]
-    undecided = pair.get("undecided")
+def lead_of_side(pair: Row, side: str) -> tuple[Estimate, float, str]:
+    """Return the lead of side `a` or `b`, the most that undecided deals allow, and its kind."""
+    lead, kind = lead_in(pair)
     upper = pair.get(f"{GOALS[pair['goal']].difference}_upper")
     upper = lead.value if upper is None else upper
+    if side == "a":
+        return lead, upper, kind
+    return lead._replace(value=upper).scaled(-1), -lead.value, kind
+
+
+def conclusion(pair: Row, say: Language, a: str, b: str) -> str:
+    """Return a pair's verdict, and what would settle an open one. `a` and `b` name its sides."""
+    (lead, upper, kind), verdict = lead_of_side(pair, "a"), pair["verdict"]
+    undecided = pair.get("undecided")
     if lead.value + upper < 0:
-        a, b, lead, upper = b, a, lead._replace(value=upper).scaled(-1), -lead.value
+        a, b, (lead, upper, _) = b, a, lead_of_side(pair, "b")
     if verdict in ("better", "worse"):
         key = pair["goal"]
     elif verdict == "open":
@@ -63,14 +71,13 @@ def luck_in_words(rows: Sequence[Row], say: Language) -> list[str]:
     if Estimate.of(worst, "luck").bounds[1] < 0:
         before = Estimate.of(worst, "odds" if goal.name == "wins" else goal.measure)
         after = before.scaled(1, worst["luck"])
-        ends = {"before": before, "after": after}
-        ends_in_words = {end: say.estimate(ends[end], goal.kind, False) for end in ends}
-        sentences.append(say("terminal.worst_luck", **worst, **ends_in_words))
+        was, now = (say.estimate(each, goal.kind, False) for each in (before, after))
+        sentences.append(say("terminal.worst_luck", **worst, before=was, after=now))
     luck = sum_of([Estimate.of(row, "luck") for row in rows])
     lost = sum_of([Estimate.of(row, "odds_lost") for row in mistakes(rows)]).scaled(-1)
-    totals = (say.estimate(each, goal.difference_kind) for each in (luck, lost))
+    by_luck, by_mistakes = (say.estimate(each, goal.difference_kind) for each in (luck, lost))
     key = "terminal.totals" if mistakes(rows) else "terminal.totals_no_mistake"
-    return [*sentences, say(key, **dict(zip(("luck", "mistakes"), totals, strict=True)))]
+    return [*sentences, say(key, luck=by_luck, mistakes=by_mistakes)]
 
 
 def plan_in_words(plan: list[str]) -> str:

@@ -22,7 +22,7 @@ from klondike_stats.game.notation import Move
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Rules
 from klondike_stats.game.view import View
-from klondike_stats.policies.expert.recall import SPARE_RECYCLES
+from klondike_stats.policies.expert.prices import SPARE_RECYCLES
 from klondike_stats.policies.policy import Policy
 
 _MOST_SEARCHED = 3000  # positions, for a gain that the player does not see

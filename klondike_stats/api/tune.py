@@ -21,15 +21,14 @@ from klondike_stats.game.rules import Goal, Rules, goal_of
 from klondike_stats.limits import MAX_DEALS, MAX_SEED, switch, whole_number
 from klondike_stats.ownfiles import OwnFiles
 from klondike_stats.policies.builtin import CompiledPolicy
-from klondike_stats.policies.expert.fitting import DEALS_A_STEP, VARIED, Fit
+from klondike_stats.policies.expert.fitting import VARIED, Fit
 from klondike_stats.policies.expert.weights import (
     Matrix,
+    Weights,
     as_matrix,
     as_toml,
     checked_weights,
-    is_complete,
     shipped,
-    shipped_set,
 )
 from klondike_stats.policies.lists.hill_climbing import Results, hill_climb
 from klondike_stats.policies.lists.rulelist import RuleList
@@ -46,7 +45,7 @@ from klondike_stats.version import __version__
 _MARK = "# Written by: klondike-stats tune"
 _MOST_DEALS_FOR_A_LIST = 5_000_000  # which stay in memory
 _MOST_TEST_DEALS = 100_000
-_STEPS_A_SAVE = 100
+_STEPS_A_SAVE = 50
 
 
 @warn_unused_options
@@ -108,10 +107,10 @@ def tune(
     is_fit = player.argument == "expert"
     if is_fit:
         settings = {"goal": goal, "memory": memory}
-        first = None if start is None else _weights_at(start, rules, aim)
+        given = {} if start is None or os.fspath(start) == "expert" else _weights_in(Path(start))
+        first = None if start is None else as_matrix(given) if given else shipped(rules)
         text, partial = _fitted(rules, settings, varied, first, deals, seed, jobs, progress, path)
-        given = {} if first is None else tomllib.loads(as_toml(first))
-        player = resolve_policy({"base": "expert", **settings, **given})
+        player = resolve_policy({"base": "expert", **settings, "weights": given})
         flags += f" --start {portable(start)}" if start else ""
     elif not isinstance(player, CompiledPolicy) or not player.rule_list(rules).rules:
         raise InputError(
@@ -148,13 +147,11 @@ def _figures(
     return before, after, f"{deals:,} fresh deals of seed {seed}, with 95% intervals"
 
 
-def _weights_at(start: PathLike, rules: Rules, goal: Goal) -> Matrix:
-    if os.fspath(start) == "expert":
-        return shipped(shipped_set(rules, goal.name)[0])
-    weights = checked_weights(f"`weights` in {start}", read_toml(Path(start)).get("weights"))
-    if not is_complete(weights):
-        raise InputError(f"{start} lacks some weights. Start from a file that `tune` wrote.")
-    return as_matrix(weights)
+def _weights_in(path: Path) -> Weights:
+    weights = checked_weights(f"`weights` in {path}", read_toml(path).get("weights"))
+    if not weights:
+        raise InputError(f"{path} has no weights. Start from a file that `tune` wrote.")
+    return weights
 
 
 def _fitted(
@@ -170,18 +167,17 @@ def _fitted(
 ) -> tuple[str, Path]:
     """Return the policy file's text, and the file that holds the fit until that is written."""
     check_known("setting", vary, VARIED, "--vary")
-    steps = math.ceil(whole_number("deals", deals, 1, MAX_DEALS) / DEALS_A_STEP)
-    fit = Fit(rules, player, vary, seed, first)
+    fit = Fit(rules, player, vary, whole_number("deals", deals, 1, MAX_DEALS), seed, first)
     # Named for all that decides the fit, so that only the same fit goes on from it.
-    task = repr((__version__, rules, player, sorted(vary), steps, seed)).encode()
+    task = repr((__version__, rules, player, sorted(vary), deals, seed)).encode()
     digest = hashlib.sha256(task + fit.weights().tobytes()).hexdigest()[:12]
     partial = out.with_suffix(f".{digest}.partial")
     if partial.exists():
         fit.restore(partial.read_bytes())
-    with progress_bar(steps - fit.step, " steps", progress) as bar:
-        for _ in fit.improve(steps, jobs):
+    with progress_bar(fit.steps - fit.step, " steps", progress) as bar:
+        for _ in fit.improve(jobs):
             bar.update()
-            if fit.step % _STEPS_A_SAVE == 0 or fit.step == steps:
+            if fit.step % _STEPS_A_SAVE == 0 or fit.step == fit.steps:
                 replace_file(partial, fit.saved())
     settings = {key: value for key, value in player.items() if value is not True}
     return f"{tomli_w.dumps({'base': 'expert'} | settings)}\n{as_toml(fit.weights())}", partial

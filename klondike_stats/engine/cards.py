@@ -24,6 +24,7 @@ CODES = {name: code for code, name in NAMES.items()}
 ACES = 0xF
 KINGS = 0xF << 4 * KING
 DECK = (1 << 52) - 1
+CLUBS = DECK // 0xF
 JOKERS = 0b11 << FIRST_JOKER
 
 _CLUBS_AND_DIAMONDS = 0x3333333333333

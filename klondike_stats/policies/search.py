@@ -234,7 +234,7 @@ SEARCH = replace(
     EXPERT,
     name="search",
     summary="Tries expert's plans on reshuffles of the unseen cards. Fair, and slow.",
-    version=4,
+    version=5,
     pace=2,
     uses_chance=True,
     new_player=_new_follower,

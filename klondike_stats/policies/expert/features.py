@@ -5,10 +5,12 @@ Each feature is a small whole number, and each of its values has a row of weight
 
 from typing import TypeAlias
 
+import numpy as np
+
 from klondike_stats.compiled.declare import hot_kernel
 from klondike_stats.engine.bits import highest, lowest, only, size, without_lowest
 from klondike_stats.engine.candidates import NO_SLOT, Plan
-from klondike_stats.engine.cards import DECK, KINGS, guests, hosts, twins
+from klondike_stats.engine.cards import CLUBS, DECK, KINGS, guests, hosts, twins
 from klondike_stats.engine.moves import FOUNDATION, WASTE, card_of, count_of, source_of, target_of
 from klondike_stats.engine.placing import SPACE, accepted, has_free_spaces, spaces
 from klondike_stats.engine.state import (
@@ -21,15 +23,22 @@ from klondike_stats.engine.state import (
 )
 from klondike_stats.policies.expert.network import Values
 from klondike_stats.policies.expert.plans import STOP, TURN_STOCK, UNCOVER_AND_UP, suit_height
+from klondike_stats.policies.expert.prices import (
+    has_passes_to_spare,
+    plan_price,
+    price_class,
+    recycle_price,
+    recycles_left,
+)
 from klondike_stats.policies.expert.recall import (
     card_at_index,
     cards_before,
-    has_passes_to_spare,
     reach,
     reach_after_playing,
     reach_by_shifting,
+    reachable_indices,
 )
-from klondike_stats.policies.expert.records import ExpertScratch, ExpertSettings
+from klondike_stats.policies.expert.records import SCORE, ExpertScratch, ExpertSettings
 
 Sets: TypeAlias = tuple[int, int, int]  # of cards
 
@@ -40,7 +49,6 @@ def describe_position(state: State, settings: ExpertSettings, scratch: ExpertScr
     recall = scratch.recall
     now, later, near = _within_passes(state, reach(recall, state.rules.draw, recall.turned - 1))
     _note_whereabouts(state, scratch, now, later)
-    passes_left = min(state.rules.max_recycles - state.recycles, 3)
     idle = min(state.recycles - state.kept_recycles, 2)
     empty = min(size(spaces(state)), 2)
     decks = state.rules.decks - 1  # as a shift, it halves the counts of two decks
@@ -48,17 +56,19 @@ def describe_position(state: State, settings: ExpertSettings, scratch: ExpertScr
         min(state.cards_face_down >> decks, 21),
         min(recall.count >> 1 + decks, 12),
         min(recall.count - recall.turned + 1 >> 1 + decks, 12),
-        passes_left * 6 + idle * 2 + (state.unseen != 0),
+        min(recycles_left(state), 3) * 6 + idle * 2 + (state.unseen != 0),
         min(state.cards_home >> 1 + decks, 10),
         empty * 4 + (state.leads & KINGS != 0) * 2 + (recall.cards & KINGS != 0),
     )
     columns = state.tops, state.leads, state.wanted
     prospects = _prospects(state.rules, columns, (now, later, near), recall.cards)
-    return position + prospects + describe_setting(state, settings, scratch)
+    return describe_setting(state, settings, scratch) + position + prospects
 
 
 @hot_kernel
-def describe_plan(state: State, scratch: ExpertScratch, plan: Plan) -> Values:
+def describe_plan(
+    state: State, settings: ExpertSettings, scratch: ExpertScratch, plan: Plan
+) -> Values:
     """Return a plan's features, in the order of `PLAN_FEATURES`."""
     recall, draw = scratch.recall, state.rules.draw
     moves_card = plan.kind < TURN_STOCK
@@ -95,11 +105,17 @@ def describe_plan(state: State, scratch: ExpertScratch, plan: Plan) -> Values:
         _uses_of(card_at_index(recall, top - 1), fitting, wanted, hosting),
     )
     columns, reached = (tops, leads, wanted), (now, later, near)
+    unreached = recall.cards & ~(now | later)
     return (
         values
         + _prospects(state.rules, columns, reached, recall.cards & ~card)
         + describe_card(state, scratch, card, host, way)
         + describe_outlook(state, scratch, columns, reached, card, top)
+        + describe_route(state, settings, scratch, plan, top, now)
+        + (
+            way * 12 + _way_home(scratch, card, unreached),
+            _way_home(scratch, host, unreached) if host else 12,
+        )
     )
 
 
@@ -173,7 +189,7 @@ def _prospects(rules: Rulebook, columns: Sets, reach: Sets, talon: int) -> Value
 @hot_kernel
 def _within_passes(state: State, reached: tuple[int, int, int]) -> tuple[int, int, int]:
     """Return the reachable cards, without those of the next pass if this one is the last."""
-    return reached if state.recycles < state.rules.max_recycles else (reached[0], 0, 0)
+    return reached if recycles_left(state) else (reached[0], 0, 0)
 
 
 @hot_kernel
@@ -193,7 +209,7 @@ def _talon_place(state: State, scratch: ExpertScratch, index: int) -> tuple[int,
 @hot_kernel
 def _note_whereabouts(state: State, scratch: ExpertScratch, now: int, later: int) -> None:
     """Write the three card sets that hold the three bits of each card's `whereabouts`."""
-    talon = scratch.recall.cards
+    talon, scratch.ahead = scratch.recall.cards, now
     scratch.hidden = DECK & ~(state.home | state.face_up | talon)
     built_on = state.face_up & ~state.leads
     scratch.whereabouts[0] = state.home | built_on & state.tops | now | talon & ~later
@@ -225,8 +241,16 @@ def describe_setting(state: State, settings: ExpertSettings, scratch: ExpertScra
     for column in range(7):
         buried += state.face_down[column] > 0
         deepest = max(deepest, state.face_down[column])
+    draw, left = min(rules.draw, 5) - 1, recycles_left(state)
+    # Few passes are counted one by one, and more in ever wider steps.
+    counted = min(left, 4 + left // 2, 10) + (left >= 15) + (left >= 20)
     return (
-        (min(rules.draw, 5) - 1) * 3 + memory,
+        counted * 2 + (draw == 0),
+        draw * 3 + settings.goal,
+        price_class(settings, recycle_price(state)) * 7
+        + price_class(settings, rules.charge_a_recycle),
+        settings.point_table,
+        draw * 3 + memory,
         passes * 3 + settings.goal,
         rules.sees_packet
         + rules.take_backs * 2
@@ -304,6 +328,55 @@ def describe_outlook(
         count_up_to(now & hosting & fitting, 2) * 3 + count_up_to(now & guests(now & fitting), 2),
         _depth_class(state, leads & fitting) * 5 + _depth_class(state, leads & after_one),
     )
+
+
+@hot_kernel
+def describe_route(
+    state: State, settings: ExpertSettings, scratch: ExpertScratch, plan: Plan, top: int, now: int
+) -> Values:
+    """Return the features of a plan's draws: their length and price, and the cards that they skip.
+
+    `top` is as for `describe_outlook`, and `now` holds the cards that it leaves in this pass.
+    """
+    recall, draw = scratch.recall, np.uint32(state.rules.draw)
+    recycles, length = _length_of_route(state, scratch, plan, top + 1)
+    cost = int(not has_passes_to_spare(state))
+    if settings.goal == SCORE:
+        cost = 2 + price_class(settings, plan_price(state, settings, plan, recycles))
+    played = 0 if plan.slot == NO_SLOT else card_at_index(recall, top + 1)
+    skipped = scratch.ahead & ~played & ~(0 if recycles else now)
+    useful = state.fitting & hosts(state.leads) | state.wanted << 4
+    in_waste, in_talon = np.uint32(top + 1), np.uint32(recall.count - (plan.slot != NO_SLOT))
+    return (
+        cost * 6 + recycles * 3 + length,
+        count_up_to(skipped & state.wanted, 2) * 9
+        + count_up_to(skipped & state.fitting, 2) * 3
+        + count_up_to(skipped & useful, 2),
+        min(np.int64(in_waste % draw), 3) * 6
+        + min(np.int64(in_talon % draw), 2) * 2
+        + (state.unseen & state.stock != 0),
+    )
+
+
+@hot_kernel
+def _length_of_route(
+    state: State, scratch: ExpertScratch, plan: Plan, index: int
+) -> tuple[bool, int]:
+    """Return whether a plan recycles to reach the card at this index, and 0 to 2 for how far."""
+    if plan.slot == NO_SLOT:
+        return plan.kind == TURN_STOCK and not state.stock, 0
+    this_pass, _ = reachable_indices(scratch.recall, state.rules.draw)
+    further = index - (scratch.recall.turned - 1)
+    if this_pass & only(index):
+        return False, (further > 0) + (further > 6)
+    return True, (further > 0) + (index > 6)
+
+
+@hot_kernel
+def _way_home(scratch: ExpertScratch, card: int, unreached: int) -> int:
+    """Return how many lower cards of a card's suit are hidden, with how many are out of reach."""
+    lower = CLUBS << (lowest(card) & 3) & card - 1 if card else 0
+    return count_up_to(lower & scratch.hidden, 3) * 3 + count_up_to(lower & unreached, 2)
 
 
 @hot_kernel

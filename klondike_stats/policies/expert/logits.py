@@ -34,11 +34,13 @@ def favourite(scratch: ExpertScratch) -> int:
 @kernel
 def weigh_plans(state: State, settings: ExpertSettings, scratch: ExpertScratch) -> int:
     """Fill `scratch.logits`, and return the index of the first plan with the highest."""
-    weigh_position(settings.weights, describe_position(state, settings, scratch), scratch.totals)
+    weigh_position(settings.weights, describe_position(state, settings, scratch), scratch.layer)
     best = 0
     for index in range(scratch.count):
         plan = scratch.plans[index]
-        logit = weigh_plan(settings.weights, describe_plan(state, scratch, plan), scratch.totals)
+        logit = weigh_plan(
+            settings.weights, describe_plan(state, settings, scratch, plan), scratch.layer
+        )
         scratch.logits[index] = logit + (
             _mistake_bias(state, settings, plan) if settings.mistakes else 0
         )

@@ -7,7 +7,7 @@ Every plan turns a card, empties a column, plays a stock card or puts a card up,
 from klondike_stats.compiled.declare import hot_kernel, kernel
 from klondike_stats.engine.bits import highest, lowest, only, size, without_lowest
 from klondike_stats.engine.candidates import NO_SLOT, in_turn
-from klondike_stats.engine.cards import ACES, DECK, JOKERS, UNSEEN, guests, hosts
+from klondike_stats.engine.cards import ACES, CLUBS, DECK, JOKERS, UNSEEN, guests, hosts
 from klondike_stats.engine.moves import (
     DRAW,
     FOUNDATION,
@@ -27,7 +27,13 @@ from klondike_stats.engine.state import (
     run_length,
 )
 from klondike_stats.policies.expert.network import KINDS
-from klondike_stats.policies.expert.recall import has_passes_to_spare, reachable_indices, refresh
+from klondike_stats.policies.expert.prices import (
+    has_passes_to_spare,
+    recycle_price,
+    recycles_freely,
+    recycles_left,
+)
+from klondike_stats.policies.expert.recall import Recall, before_a_look, reachable_indices, refresh
 from klondike_stats.policies.expert.records import (
     DOLLARS,
     SCORE,
@@ -58,7 +64,6 @@ from klondike_stats.policies.tactics import (
 ) = range(KINDS)
 
 _NO_INDEX = -1
-_CLUBS = DECK // 0xF
 _JOKER_MOVES_IN_A_ROW = 2
 
 
@@ -68,7 +73,9 @@ def obvious_move(state: State, settings: ExpertSettings, memory: ExpertMemory) -
     if memory.queue.refused == 0:
         memory.joker_moves = memory.joker_moves + 1 if memory.plan.kind == USE_JOKER else 0
     memory.plan.kind = STOP
-    looks_first = has_passes_to_spare(state) and settings.goal != SCORE
+    looks_first = has_passes_to_spare(state) and (
+        settings.goal != SCORE or not recycle_price(state)
+    )
     if state.recycles == 0 and state.stock and looks_first and in_turn(memory.queue, DRAW):
         return DRAW
     safe = state.tops & _safe_to_put_up(state)
@@ -148,12 +155,11 @@ def _add_stock_plans(
 ) -> bool:
     """Add the plans for stock cards. Return True if one is so safe that it is the only plan."""
     recall = scratch.recall
-    this_pass, next_pass = reachable_indices(recall, state.rules.draw)
-    if not has_passes_to_spare(state):
-        this_pass, next_pass = only(recall.turned) >> 1, 0
+    this_pass, next_pass = _worth_drawing_to(state, settings, recall)
     # In draw 1, playing a card hides no other, so a safe card is as safe as on a column.
     free = state.rules.draw == 1 and settings.goal != SCORE
     safe = _safe_to_put_up(state) if free else 0
+    safe &= DECK if has_passes_to_spare(state) else state.waste_top
     after_take_back = guests(returnable(state) & state.fitting) & ~state.fitting
     cards = recall.cards & (state.wanted | state.fitting | after_take_back | JOKERS)
     while cards:
@@ -180,6 +186,27 @@ def _add_stock_plans(
             back = move_of(host, FOUNDATION, target, 1)
             _add(scratch, TAKE_BACK_FOR_STOCK, back, move_of(card, WASTE, target, 1), index)
     return False
+
+
+@hot_kernel
+def _worth_drawing_to(state: State, settings: ExpertSettings, recall: Recall) -> tuple[int, int]:
+    """Return the indices that a plan may draw to, in this pass and in the next.
+
+    Where recycles are dear, a plan does not run past an unknown card, which may be a better one.
+    """
+    this_pass, next_pass = reachable_indices(recall, state.rules.draw)
+    if recycles_freely(state, settings):
+        return this_pass, next_pass
+    if _draws_singly(state, settings):
+        return only(recall.turned) >> 1, 0
+    if recall.indices[UNSEEN] & this_pass or not recycles_left(state):
+        next_pass = 0
+    return before_a_look(recall, this_pass), before_a_look(recall, next_pass)
+
+
+@hot_kernel
+def _draws_singly(state: State, settings: ExpertSettings) -> bool:
+    return settings.draws_singly and not has_passes_to_spare(state)
 
 
 @hot_kernel
@@ -232,7 +259,7 @@ def _add_run_moves(state: State, scratch: ExpertScratch) -> None:
 @hot_kernel
 def _add_turn_or_stop(state: State, settings: ExpertSettings, scratch: ExpertScratch) -> None:
     others = scratch.count
-    if _worth_turning(state, scratch, others):
+    if _worth_turning(state, settings, scratch, others):
         _add(scratch, TURN_STOCK, NO_MOVE, turn_stock(state), _NO_INDEX)
     # Playing on can only help to win, but a take-back can cost dollars and a recycle points.
     may_stop = settings.goal == SCORE or (settings.goal == DOLLARS and scratch.count == others)
@@ -241,12 +268,15 @@ def _add_turn_or_stop(state: State, settings: ExpertSettings, scratch: ExpertScr
 
 
 @hot_kernel
-def _worth_turning(state: State, scratch: ExpertScratch, others: int) -> bool:
+def _worth_turning(
+    state: State, settings: ExpertSettings, scratch: ExpertScratch, others: int
+) -> bool:
     if turn_stock(state) == NO_MOVE:
         return False
-    if has_passes_to_spare(state):  # then it has a plan for each card that it knows
+    if not _draws_singly(state, settings):  # it has a plan for each card that it knows
         this_pass, next_pass = reachable_indices(scratch.recall, state.rules.draw)
-        if not scratch.recall.indices[UNSEEN] & (this_pass | next_pass):
+        in_reach = this_pass | next_pass if recycles_left(state) else this_pass
+        if not scratch.recall.indices[UNSEEN] & in_reach:
             return False
     # After a whole idle pass it takes any plan, and after a second there is none to take.
     idle = state.recycles - state.kept_recycles
@@ -270,4 +300,4 @@ def _best_target(state: State, card: int, source: int) -> int:
 @hot_kernel
 def suit_height(state: State, cards: int) -> int:
     """Return the height of the foundation of the lowest of these cards."""
-    return size(state.home & _CLUBS << (lowest(cards) & 3))
+    return size(state.home & CLUBS << (lowest(cards) & 3))

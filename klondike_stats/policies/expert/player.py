@@ -44,14 +44,13 @@ from klondike_stats.policies.expert.weights import (
     Matrix,
     as_matrix,
     checked_weights,
-    is_complete,
+    is_narrow,
     shipped,
-    shipped_set,
 )
 from klondike_stats.policies.policy import BuiltIn, Setting
 from klondike_stats.policies.tactics import turn_unless_idle
 
-_FULL_MEMORY_SETS = ("vegas1", "draw3-score")  # the sets that practised with full memory alone
+LARGEST_DRAW_PRACTISED = 5
 
 
 @hot_kernel
@@ -95,11 +94,11 @@ def best_plan(
 ) -> int:
     """List the plans, and return the index of the one to follow."""
     let_memory_fade(state, settings, memory)
+    if list_plans(state, settings, memory, scratch) == 1:
+        return 0
     if settings.foresight:
-        best = foreseen_plan(state, settings, memory, scratch)
-        return min(best, list_plans(state, settings, memory, scratch) - 1)
-    has_choice = list_plans(state, settings, memory, scratch) > 1
-    return weigh_plans(state, settings, scratch) if has_choice else 0
+        return foreseen_plan(state, settings, memory, scratch)
+    return weigh_plans(state, settings, scratch)
 
 
 @hot_kernel
@@ -146,10 +145,7 @@ def new_expert(
 
 
 def _weights(settings: Mapping[str, Any], rules: Rules) -> Matrix:
-    """Return the weights to play with. Features that the settings omit keep the shipped ones."""
-    name, _ = shipped_set(rules, goal_of(rules, settings["goal"]).name)
-    given = settings["weights"]
-    return as_matrix(given, None if is_complete(given) else shipped(name))
+    return as_matrix(settings["weights"]) if settings["weights"] else shipped(rules)
 
 
 def _network_hash(settings: Mapping[str, Any], rules: Rules) -> dict[str, str]:
@@ -165,27 +161,35 @@ def expert_settings(settings: Mapping[str, Any], rules: Rules, weights: Matrix) 
     return ExpertSettings.new(
         weights=weights,
         goal=GOALS.index(goal),
+        card_points=max(1, rules.foundation_points),
+        point_table=_point_table(rules) if goal == "score" else 0,
         recalls=MAX_STOCK if memory is True else int(memory),
-        # For points, turning a card is not always worth the recycles that it takes.
-        foresight=0 if goal == "score" else settings.get("foresight", 0),
+        foresight=settings.get("foresight", 0),
         turns=2,  # a third wins under a point more, in over twice the time
         mistakes=mistakes,
         forces_low_cards=not mistakes & LEAVE_LOW_CARDS,
+        draws_singly=is_narrow(settings.get("weights", {})),
     )
 
 
-def _unfitted_warning(settings: Mapping[str, Any], rules: Rules) -> str:
-    """Return a warning if the weights were not fitted for these rules, or else nothing."""
-    goal = goal_of(rules, settings["goal"]).name
-    name, is_fitted = shipped_set(rules, goal)
-    forgets = settings.get("memory", True) is not True and settings["memory"] < rules.stock_size
-    if is_complete(settings["weights"]) or (
-        is_fitted and not (forgets and name in _FULL_MEMORY_SETS)
+def _point_table(rules: Rules) -> int:
+    """Return the feature of a score's table: its other points, each beside a card's, in 3 steps."""
+    card, table = max(1, rules.foundation_points), 0
+    for points, much in (
+        (rules.take_back_penalty, 1.1),
+        (rules.turn_points, 0.75),
+        (rules.waste_points, 0.75),
     ):
+        table = table * 3 + (points > card / 4) + (points > card * much)
+    return table + 1
+
+
+def _unfitted_warning(settings: Mapping[str, Any], rules: Rules) -> str:
+    """Return a warning if the shipped weights never practised such rules, or else nothing."""
+    if settings["weights"] or rules.draw <= LARGEST_DRAW_PRACTISED:
         return ""
+    goal = goal_of(rules, settings["goal"]).name
     command = f"klondike-stats tune --rules {rules} --goal {goal} --start expert"
-    if forgets:
-        command += " --vary memory"
     return f"was not fitted for these rules, and may play them weakly. To fit it, run: {command}"
 
 
@@ -216,7 +220,7 @@ PLAN_SETTINGS = {
 EXPERT = BuiltIn(
     name="expert",
     summary="A trained player that remembers the stock, and thinks ahead over the cards it knows.",
-    version=4,
+    version=5,
     pace=10_000,
     begin=begin,
     offer=offer,

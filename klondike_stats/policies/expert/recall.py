@@ -31,16 +31,6 @@ class Recall(Record):
 
 _BLANKS = 2
 _NO_CARD = 62
-SPARE_RECYCLES = 8
-
-
-@hot_kernel
-def has_passes_to_spare(state: State) -> bool:
-    """Return whether so many passes are left that `expert` may turn to any card it knows.
-
-    With fewer, it weighs each draw as a plan of its own.
-    """
-    return state.rules.max_recycles - state.recycles >= SPARE_RECYCLES
 
 
 @hot_kernel
@@ -143,3 +133,10 @@ def reach_by_shifting(recall: Recall, playable: int, near: int) -> int:
     first, second = lowest(indices), lowest(without_lowest(indices) | only(recall.count))
     beneath = card_at_index(recall, first - 1) | card_at_index(recall, second - 1)
     return beneath | near & ~cards_before(recall, first) | ~cards_before(recall, second)
+
+
+@hot_kernel
+def before_a_look(recall: Recall, indices: int) -> int:
+    """Return those of these indices that come before the first with an unknown card."""
+    unknown = recall.indices[UNSEEN] & indices
+    return indices & (unknown & -unknown) - 1

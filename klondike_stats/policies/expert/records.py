@@ -5,7 +5,7 @@ import numpy as np
 from klondike_stats.compiled.declare import Array, Grid, Record, inline
 from klondike_stats.engine.candidates import Memory, Plan, Queue
 from klondike_stats.engine.state import LARGEST_DEAL, Cards, State, States
-from klondike_stats.policies.expert.network import ROWS, WIDTH
+from klondike_stats.policies.expert.network import ROWS, WIDTH, Layer
 from klondike_stats.policies.expert.recall import Recall
 
 GOALS = ("wins", "dollars", "score")
@@ -19,11 +19,14 @@ MAX_FORKS, NO_FORK = 1024, -1
 class ExpertSettings(Record):
     weights: Grid[int] = inline(np.int16, ROWS, WIDTH)
     goal: int
+    card_points: int  # what a card home scores, at least 1
+    point_table: int  # the feature that tells the other points
     recalls: int  # how many of the last stock cards it remembers
     foresight: int  # how many positions it may think through
     turns: int  # how many cards it would like a line to turn
     mistakes: int
     forces_low_cards: bool
+    draws_singly: bool  # whether, short of passes, it has no plans beyond the waste's top card
 
 
 class ExpertMemory(Memory):
@@ -38,6 +41,7 @@ class Fork(Record):
 
     parent: int
     way: int  # that leads here from the parent
+    paid: int  # points, for the line that leads here
     tried: int
     chosen: int
     next: int  # the fork that the chosen way leads to
@@ -60,9 +64,10 @@ class Foresight(Record):
 
 
 class ExpertScratch(Record):
-    totals: Array[int] = inline(np.int16, WIDTH)  # the position's share of the hidden layer
+    layer: Layer
     whereabouts: Array[int] = inline(np.int64, 3)
     hidden: int  # the cards that it cannot place
+    ahead: int  # the known cards that come on top in the rest of this pass
     count: int
     plans: Array[Plan] = inline(Plan, MAX_PLANS)
     logits: Array[int] = inline(np.int64, MAX_PLANS)

@@ -5,7 +5,7 @@ import numba
 import klondike_stats as ks
 from klondike_stats.game.rules import PRESETS
 from klondike_stats.policies.builtin import BUILT_INS
-from klondike_stats.policies.expert.fitting import Fit
+from klondike_stats.policies.expert.fitting import VARIED, Fit
 from klondike_stats.policies.lists.facts import READERS
 from tests.engine.test_variants import test_the_longest_column_fits
 from tests.helpers import WITH_HOUSE_RULES, affordable, quick, referee_games
@@ -29,7 +29,7 @@ if __name__ == "__main__":
         referee_games(f"{label} --retries 30", "classic:slips=0.1", 10)
     test_the_longest_column_fits()
     for preset in PRESETS:
-        list(Fit(ks.Rules(preset), {"goal": "wins", "memory": True}, ["memory"], 1).improve(1, 1))
+        list(Fit(ks.Rules(preset), {"goal": "wins", "memory": True}, VARIED, 512, 1).improve(1))
     for label in ("draw1", "draw3", "vegas1", "draw3 --draw 24 --no-take-backs", *WITH_HOUSE_RULES):
         for goal in ("win", "cards", "short"):
             ks.solve(label, 20, goal=goal, budget=50_000, out=None, progress=False)

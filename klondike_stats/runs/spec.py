@@ -16,8 +16,6 @@ from klondike_stats.policies.policy import NO_BASE, Policy
 from klondike_stats.solver.solver import version_for
 
 FOR_FACTS = {"for": "facts"}  # in the spec of a run that solves only the deals that questions need
-# `expert` sees up to three recycles left. To it, eight passes look like four, and it plays them so.
-MOST_PASSES_COUNTED = 4
 _WITH_SETTINGS = re.compile(r"(.+):(\w+=[^,\s]*(?:,\w+=[^,\s]*)*)")
 
 
@@ -138,15 +136,6 @@ class RunSpec:
         numbers = {name: v for name, v in self._settings.items() if type(v) in (int, float)}
         numbers.pop("without", None)  # which names a rule of the cheat sheet, and counts nothing
         return numbers
-
-    @property
-    def knows_limit(self) -> bool:
-        """Whether the player can plan for its passes. If not, its results are not the game's."""
-        if self.rules.passes is None or self._bot.get("built_in") not in ("expert", "search"):
-            return True
-        # The shipped weights for points were fitted with no limit.
-        for_points = self._settings["goal"] == "score" and not self._settings["weights"]
-        return self.rules.passes <= MOST_PASSES_COUNTED and not for_points
 
     def apart_from(self, *names: str) -> str:
         """Return a key that is equal for runs that differ only in these settings or parameters."""

@@ -41,7 +41,7 @@ def version_for(rules: Rules) -> int:
     that too.
     """
     has_helpers = rules.decks == 2 or rules.jokers or rules.runs == "whole"
-    return 3 if has_helpers else 2
+    return 4 if has_helpers else 2
 
 
 class Solution(NamedTuple):

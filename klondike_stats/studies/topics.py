@@ -254,7 +254,7 @@ def _selected(
     names, found = Answer(pl.DataFrame(), [block.along], players=players), []
     every = [(c, _traits(samples[c.run], kind)) for kind, cases in listed.items() for c in cases]
     for selector in selectors:
-        check_known("key", selector, [*_USUALLY, "plain", "knows_limit", *NAMING, *SETTINGS])
+        check_known("key", selector, [*_USUALLY, "plain", *NAMING, *SETTINGS])
         usual = {name: values for name, values in _USUALLY.items() if name not in selector}
         rows = [each for each in every if all(each[1][name] in usual[name] for name in usual)]
         for name, wanted in reversed(selector.items()):
@@ -267,7 +267,7 @@ def _selected(
 def _traits(sample: Sample, block: str) -> Row:
     """Return all that a run can be picked by."""
     spec, is_plain = sample.spec, not sample.player.settings
-    traits = {"block": block, "goal": spec.goal, "plain": is_plain, "knows_limit": spec.knows_limit}
+    traits = {"block": block, "goal": spec.goal, "plain": is_plain}
     return with_settings(sample.naming) | traits
 
 

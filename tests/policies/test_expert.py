@@ -12,7 +12,7 @@ from klondike_stats.policies.expert.fitting import Fit
 from klondike_stats.policies.expert.weights import shipped
 from klondike_stats.policyfiles.resolve import resolve_policy
 from klondike_stats.runs.spec import RunSpec
-from tests.helpers import ROOT
+from tests.helpers import DATA, ROOT
 
 
 def means(policy, label, deals):
@@ -46,7 +46,9 @@ def test_it_is_ahead_of_classic_in_wins_and_dollars(label, memory):
     ("label", "warns"),
     [
         ("draw3 --draw 7", True),
-        ("double --passes 2", True),
+        ("double --draw 6", True),
+        ("double --passes 2", False),
+        ("draw3 --draw 2 --passes 29 --foundation-points 3", False),
         ("draw3 --draw 5", False),
         ("double", False),
     ],
@@ -86,9 +88,80 @@ def test_the_win_rate_rises_with_memory():
     assert rates == sorted(rates)
 
 
-def test_passes_that_it_never_needs_cost_it_little():
-    many, unlimited = (means("expert", label, 6000)[0] for label in ("draw3 --passes 99", "draw3"))
-    assert abs(unlimited - many) < 0.002
+@pytest.mark.parametrize("passes", [29, 30, 99])
+def test_passes_that_it_hardly_needs_cost_it_little(passes):
+    many, unlimited = (
+        means("expert", f"draw3 --passes {n}", 6000)[0] for n in (passes, "unlimited")
+    )
+    assert abs(unlimited - many) < 0.004
+
+
+@pytest.mark.parametrize("limits", [(3, 4), (5, 6), (7, 8), (9, 12)])
+def test_it_plans_for_the_passes_that_it_has(limits):
+    def first_passes(limit):
+        lines = ks.replay(ks.Rules(passes=limit), "expert", 60)["line"].to_list()
+        recycles = [[at for at, move in enumerate(line) if move == "recycle"] for line in lines]
+        return [line[: at[1]] for line, at in zip(lines, recycles, strict=True) if at[1:]]
+
+    assert first_passes(limits[0]) != first_passes(limits[1])
+
+
+def points(policy, label, deals=2000):
+    rules = ks.Rules.parse(label)
+    return resolve_policy(policy).play(rules, shuffled(rules, 1, 0, deals), 0, 0).outcomes
+
+
+@pytest.mark.parametrize(
+    "label",
+    [
+        "draw3",
+        "draw1 --scoring windows",
+        "draw3 --scoring windows --passes 6 --no-take-backs",
+        "draw3 --recycle-penalty 70 --free-recycles 2 --sight top",
+        "draw3 --foundation-points 100 --waste-points 0 --turn-points 20 --recycle-penalty 300",
+    ],
+)
+def test_playing_for_points_scores_most_under_any_scoring(label):
+    ahead, hasty, for_wins, classic = (
+        points(name, label)["score"].mean()
+        for name in ("expert:goal=score", "expert:goal=score,foresight=0", "expert", "classic")
+    )
+    assert ahead > max(hasty, for_wins, classic)
+
+
+@pytest.mark.parametrize("memory", ["true", "false"])
+def test_it_pays_for_no_recycle_that_costs_more_than_a_game_can_bring(memory):
+    label = "draw3 --recycle-penalty 10000 --free-recycles 2"
+    games = points(f"expert:goal=score,memory={memory}", label)
+    assert games["recycles"][games["cards"] < 52].max() == 2  # auto-complete heeds no price
+
+
+def test_it_looks_through_the_stock_first_only_where_that_costs_no_points():
+    def looks(label):
+        lines = ks.replay(label, "expert:goal=score", 30)["line"].to_list()
+        return all(line[:8] == ["draw"] * 8 for line in lines if line)
+
+    assert not looks("draw3 --scoring windows")  # which would use up a free one
+    assert looks("draw3 --score-floor")
+    assert not looks("draw3")
+
+
+def test_a_file_that_the_last_release_fitted_plays_as_well_as_it_did():
+    """That release put 12.65 cards home with it on these deals."""
+    assert means(DATA / "tuned_by_564dabe.toml", "vegas3", 10_000)[1] > 12.6
+
+
+@pytest.mark.slow
+def test_tuning_widens_a_file_of_the_last_release():
+    path = ks.tune("vegas3", deals=2000, start=DATA / "tuned_by_564dabe.toml", progress=False)
+    assert means(path, "vegas3", 10_000)[1] > 12
+
+
+def test_weights_that_lack_a_feature_are_refused():
+    weights = dict(resolve_policy(DATA / "tuned_by_564dabe.toml").settings["weights"])
+    del weights["twin"]
+    with pytest.raises(ks.InputError, match="`tune` writes them"):
+        resolve_policy({"base": "expert", "weights": weights})
 
 
 @pytest.mark.slow
@@ -121,7 +194,7 @@ def test_other_weights_make_another_run(monkeypatch):
         return RunSpec.of_games(ks.Rules(), resolve_policy("expert"), 0, 0).id
 
     before = run()
-    monkeypatch.setattr(player, "shipped", lambda name: shipped("general"))
+    monkeypatch.setattr(player, "shipped", lambda rules: shipped(ks.Rules("jokers")))
     assert run() != before
 
 
@@ -131,10 +204,10 @@ def test_a_stopped_fit_goes_on_to_the_same_file(tmp_path, monkeypatch):
 
     whole, improve, begun_at = tune("whole.toml"), Fit.improve, []
 
-    def two_steps(fit, steps, jobs):
+    def two_steps(fit, jobs):
         begun_at.append(fit.step)
-        yield from islice(improve(fit, steps, jobs), 2)
-        if fit.step < steps:
+        yield from islice(improve(fit, jobs), 2)
+        if fit.step < fit.steps:
             raise KeyboardInterrupt
 
     monkeypatch.setattr(Fit, "improve", two_steps)

@@ -7,7 +7,6 @@ import pytest
 
 import klondike_stats as ks
 from klondike_stats.reports.report import Report
-from klondike_stats.runs.spec import MOST_PASSES_COUNTED
 from klondike_stats.stats.intervals import Estimate
 from tests.helpers import DATA, REPORT_DEALS, ROOT
 from tests.reports.reading import answers, finding_of, plots, studied, words
@@ -87,28 +86,11 @@ def test_there_is_no_such_advice_where_a_recycle_costs_more_than_it_brings():
     assert not finding_of(plots(summary, "recycling")["recycle_worth"])
 
 
-@pytest.mark.filterwarnings("ignore::klondike_stats.KlondikeWarning")
 @pytest.mark.slow
-def test_limits_that_a_bot_cannot_plan_for_are_on_no_chart():
-    listed = "{ name = 'listed', base = 'expert', rule = [{ avoid = 'is_take_back' }] }"
-    policies = f"'expert', 'expert:goal=score', {listed}"
-    summary = sweep("draw3", policies, "1, 4, 5, 9, 'unlimited'", 30)
+def test_every_limit_of_the_expert_is_charted_whatever_it_plays_for():
+    summary = sweep("draw3", "'expert', 'expert:goal=score'", "1, 5, 9, 'unlimited'", 30)
     shown = plots(summary, "recycling")["passes_win_rate"].subject.table
-    assert shown.select("policy", "passes").rows() == [
-        (policy, passes) for policy in ("expert", "listed") for passes in (1, 4, None)
-    ]
-    assert summary.tables["passes_unplanned"].height == 8
-    assert "have not learned to plan for these limits" in words(summary, "recycling")
-
-
-@pytest.mark.slow
-def test_the_expert_tells_apart_just_the_limits_that_are_charted():
-    def first_passes(limit):
-        lines = ks.replay(ks.Rules(passes=limit), "expert", 60)["line"].to_list()
-        return [line[: [*line, "recycle"].index("recycle")] for line in lines if "recycle" in line]
-
-    assert first_passes(MOST_PASSES_COUNTED - 1) != first_passes(MOST_PASSES_COUNTED)
-    assert first_passes(MOST_PASSES_COUNTED + 2) == first_passes(MOST_PASSES_COUNTED + 4)
+    assert shown["passes"].to_list() == [1, 5, 9, None] * 2
 
 
 @pytest.mark.slow

@@ -5,8 +5,6 @@ Each feature is a small whole number, and each of its values has a row of weight
 
 from typing import TypeAlias
 
-import numpy as np
-
 from klondike_stats.compiled.declare import hot_kernel
 from klondike_stats.engine.bits import highest, lowest, only, size, without_lowest
 from klondike_stats.engine.candidates import NO_SLOT, Plan
@@ -24,6 +22,7 @@ from klondike_stats.engine.state import (
 from klondike_stats.policies.expert.network import Values
 from klondike_stats.policies.expert.plans import STOP, TURN_STOCK, UNCOVER_AND_UP, suit_height
 from klondike_stats.policies.expert.prices import (
+    free_recycles_left,
     has_passes_to_spare,
     plan_price,
     price_class,
@@ -247,8 +246,7 @@ def describe_setting(state: State, settings: ExpertSettings, scratch: ExpertScra
     return (
         counted * 2 + (draw == 0),
         draw * 3 + settings.goal,
-        price_class(settings, recycle_price(state)) * 7
-        + price_class(settings, rules.charge_a_recycle),
+        _recycle_prices(state, settings),
         settings.point_table,
         draw * 3 + memory,
         passes * 3 + settings.goal,
@@ -259,6 +257,14 @@ def describe_setting(state: State, settings: ExpertSettings, scratch: ExpertScra
         min(buried, 6) * 7 + min(deepest, 6),
         min(lowest_foundation(state), 7) * 3 + count_up_to(scratch.hidden & KINGS, 2),
     )
+
+
+@hot_kernel
+def _recycle_prices(state: State, settings: ExpertSettings) -> int:
+    """Return a recycle's full price, with what the next one costs or else how many are free."""
+    full, free = price_class(settings, state.rules.charge_a_recycle), free_recycles_left(state)
+    now = 6 + min(free, 4) if full and free else price_class(settings, recycle_price(state))
+    return now * 7 + full
 
 
 @hot_kernel
@@ -338,7 +344,7 @@ def describe_route(
 
     `top` is as for `describe_outlook`, and `now` holds the cards that it leaves in this pass.
     """
-    recall, draw = scratch.recall, np.uint32(state.rules.draw)
+    recall, draw = scratch.recall, state.rules.draw
     recycles, length = _length_of_route(state, scratch, plan, top + 1)
     cost = int(not has_passes_to_spare(state))
     if settings.goal == SCORE:
@@ -346,14 +352,14 @@ def describe_route(
     played = 0 if plan.slot == NO_SLOT else card_at_index(recall, top + 1)
     skipped = scratch.ahead & ~played & ~(0 if recycles else now)
     useful = state.fitting & hosts(state.leads) | state.wanted << 4
-    in_waste, in_talon = np.uint32(top + 1), np.uint32(recall.count - (plan.slot != NO_SLOT))
+    in_talon = recall.count - (plan.slot != NO_SLOT)
     return (
         cost * 6 + recycles * 3 + length,
         count_up_to(skipped & state.wanted, 2) * 9
         + count_up_to(skipped & state.fitting, 2) * 3
         + count_up_to(skipped & useful, 2),
-        min(np.int64(in_waste % draw), 3) * 6
-        + min(np.int64(in_talon % draw), 2) * 2
+        min((top + 1) % draw, 3) * 6
+        + min(in_talon % draw, 2) * 2
         + (state.unseen & state.stock != 0),
     )
 

@@ -26,7 +26,7 @@ KINDS = 10  # of plan
 _SITUATION = {
     "passes_left": 26,
     "draw_and_goal": 15,
-    "recycle_price": 49,
+    "recycle_price": 77,
     "point_table": 28,
     "draw_and_memory": 15,
     "passes_and_goal": 15,

@@ -44,7 +44,8 @@ class Soap:
         typical = np.sqrt(self.variance / (1 - _VARIANCE_DECAY**step))
         # Along an axis with hardly any gradient, a whole step would be all noise.
         scaled = self._turned(self.mean) / (typical + 0.01 * typical.mean() + 1e-9)
-        return self.row_axes @ scaled @ self.column_axes.T
+        direction: Floats = self.row_axes @ scaled @ self.column_axes.T
+        return direction
 
     def _turned(self, matrix: Floats) -> Floats:
         return self.row_axes.T @ matrix @ self.column_axes

@@ -29,9 +29,9 @@ from klondike_stats.engine.state import (
 from klondike_stats.policies.expert.network import KINDS
 from klondike_stats.policies.expert.prices import (
     has_passes_to_spare,
-    recycle_price,
+    may_look_first,
+    may_recycle,
     recycles_freely,
-    recycles_left,
 )
 from klondike_stats.policies.expert.recall import Recall, before_a_look, reachable_indices, refresh
 from klondike_stats.policies.expert.records import (
@@ -73,10 +73,8 @@ def obvious_move(state: State, settings: ExpertSettings, memory: ExpertMemory) -
     if memory.queue.refused == 0:
         memory.joker_moves = memory.joker_moves + 1 if memory.plan.kind == USE_JOKER else 0
     memory.plan.kind = STOP
-    looks_first = has_passes_to_spare(state) and (
-        settings.goal != SCORE or not recycle_price(state)
-    )
-    if state.recycles == 0 and state.stock and looks_first and in_turn(memory.queue, DRAW):
+    looks_first = state.recycles == 0 and may_look_first(state, settings)
+    if state.stock and looks_first and in_turn(memory.queue, DRAW):
         return DRAW
     safe = state.tops & _safe_to_put_up(state)
     if safe and settings.forces_low_cards:
@@ -199,7 +197,7 @@ def _worth_drawing_to(state: State, settings: ExpertSettings, recall: Recall) ->
         return this_pass, next_pass
     if _draws_singly(state, settings):
         return only(recall.turned) >> 1, 0
-    if recall.indices[UNSEEN] & this_pass or not recycles_left(state):
+    if recall.indices[UNSEEN] & this_pass or not may_recycle(state, settings):
         next_pass = 0
     return before_a_look(recall, this_pass), before_a_look(recall, next_pass)
 
@@ -275,7 +273,7 @@ def _worth_turning(
         return False
     if not _draws_singly(state, settings):  # it has a plan for each card that it knows
         this_pass, next_pass = reachable_indices(scratch.recall, state.rules.draw)
-        in_reach = this_pass | next_pass if recycles_left(state) else this_pass
+        in_reach = this_pass | next_pass if may_recycle(state, settings) else this_pass
         if not scratch.recall.indices[UNSEEN] & in_reach:
             return False
     # After a whole idle pass it takes any plan, and after a second there is none to take.

@@ -1,6 +1,7 @@
 """What recycles and take-backs cost `expert`, in passes and in points."""
 
 from klondike_stats.compiled.declare import hot_kernel
+from klondike_stats.engine.bits import size
 from klondike_stats.engine.candidates import Plan
 from klondike_stats.engine.moves import FOUNDATION, source_of
 from klondike_stats.engine.state import State
@@ -20,17 +21,41 @@ def has_passes_to_spare(state: State) -> bool:
 
 
 @hot_kernel
+def free_recycles_left(state: State) -> int:
+    return max(0, state.rules.free_recycles - state.recycles)
+
+
+@hot_kernel
 def recycles_freely(state: State, settings: ExpertSettings) -> bool:
     """Return whether going through the stock again costs nothing that it plays for."""
-    is_charged = settings.goal == SCORE and state.rules.charge_a_recycle > 0
-    return has_passes_to_spare(state) and not is_charged
+    is_free = state.rules.charge_a_recycle == 0 or free_recycles_left(state) >= SPARE_RECYCLES
+    return has_passes_to_spare(state) and (is_free or settings.goal != SCORE)
 
 
 @hot_kernel
 def recycle_price(state: State) -> int:
-    """Return the points that a recycle would take now. Free ones and a floor can spare them."""
-    due = state.rules.charge_a_recycle * (state.recycles >= state.rules.free_recycles)
+    """Return the points that a recycle would take now. A floor can spare some of them."""
+    due = 0 if free_recycles_left(state) else state.rules.charge_a_recycle
     return min(due, state.score - state.rules.lowest_score)
+
+
+@hot_kernel
+def may_look_first(state: State, settings: ExpertSettings) -> bool:
+    """Return whether an idle pass is free. With a floor it is, while there is no score to lose."""
+    is_spared = not recycle_price(state) and not free_recycles_left(state)
+    return recycles_freely(state, settings) or (has_passes_to_spare(state) and is_spared)
+
+
+@hot_kernel
+def may_recycle(state: State, settings: ExpertSettings) -> bool:
+    """Return whether a recycle is left, and costs less than the rest of the game could bring."""
+    rules = state.rules
+    most = (rules.cards_to_win - state.cards_home) * rules.foundation_points
+    most += (
+        size(state.stock | state.waste) * rules.waste_points
+        + state.cards_face_down * rules.turn_points
+    )
+    return recycles_left(state) > 0 and (settings.goal != SCORE or recycle_price(state) <= most)
 
 
 @hot_kernel

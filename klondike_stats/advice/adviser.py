@@ -51,7 +51,7 @@ class Adviser:
     ) -> Advice:
         """Return the advice, given what each legal move came to and its `winnable_columns`."""
         screen_only = is_screen_only(position)
-        guide = Guide(self.roll_outs.policy, self.roll_outs.policy_seed, screen_only)
+        guide = Guide(self.roll_outs.policy, self.roll_outs.policy_seed, self.goal, screen_only)
         own, routes, pointless = guide.options(position)
         for_wins, pointless = self.goal.name == "wins", pointless - {own}
         # To win, only a gain counts. A player that has none in sight has as good as stopped.
@@ -97,10 +97,8 @@ class Adviser:
         last = route.positions[-1]
         if not route.gains:
             return self._worth_of_stopping(last), False
-        state = afresh(last)
-        state.score = state.kept_score = last.view.score
         games = self.roll_outs.games_from(
-            last.rules, state, route.moves[-1:], range(self.reshuffles)
+            last.rules, afresh(last, self.goal), route.moves[-1:], range(self.reshuffles)
         )
         return float(results_of(games, last.rules, self.goal).mean()), True
 

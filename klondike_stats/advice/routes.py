@@ -20,7 +20,7 @@ from typing import NamedTuple
 from klondike_stats.engine.state import State
 from klondike_stats.game.notation import Move
 from klondike_stats.game.position import Position
-from klondike_stats.game.rules import Rules
+from klondike_stats.game.rules import Goal, Rules
 from klondike_stats.game.view import View
 from klondike_stats.policies.expert.prices import SPARE_RECYCLES
 from klondike_stats.policies.policy import Policy
@@ -74,10 +74,12 @@ class Options(NamedTuple):
 class Guide:
     """A player's routes, none of which depends on an unseen card."""
 
-    def __init__(self, policy: Policy, policy_seed: int, screen_only: bool = False) -> None:
+    def __init__(
+        self, policy: Policy, policy_seed: int, goal: Goal, screen_only: bool = False
+    ) -> None:
         forgetful = policy.with_short_memory(_UNDER_THE_TOP) if screen_only else None
         self._policy, self._policy_seed = forgetful or policy, policy_seed
-        self._screen_only, self._forgets = screen_only, forgetful is not None
+        self._goal, self._screen_only, self._forgets = goal, screen_only, forgetful is not None
         self._lines: dict[Hashable, list[int]] = {}
         self._thoughts: dict[Hashable, Move | None] = {}
 
@@ -122,10 +124,10 @@ class Guide:
 
         Then the position lies on a plan that it made elsewhere on that circle, and has forgotten.
         """
-        if (key := _key(position)) not in self._thoughts:
+        if (key := self._key(position)) not in self._thoughts:
             circle = _walk(position, self._first_thought)
             if circle.gains:
-                self._thoughts |= zip(map(_key, circle.positions), circle.moves, strict=True)
+                self._thoughts |= zip(map(self._key, circle.positions), circle.moves, strict=True)
             else:
                 here = _cards(position.view)
                 rests = [
@@ -166,8 +168,8 @@ class Guide:
 
     def _line(self, position: Position, most: int, idle_passes: int = 0) -> list[int]:
         """Return the player's next moves. A move cap ends its game after the most wanted."""
-        if (key := (_key(position), most, idle_passes)) not in self._lines:
-            capped, start = _capped(position.rules, most), afresh(position)
+        if (key := (self._key(position), most, idle_passes)) not in self._lines:
+            capped, start = _capped(position.rules, most), afresh(position, self._goal)
             start.rules.move_cap = most
             if self._screen_only:  # no first look through the stock, which would be forgotten
                 start.recycles = max(1, start.recycles)
@@ -176,12 +178,17 @@ class Guide:
             start.kept_recycles = start.recycles - idle_passes
             start.moved_this_pass = not idle_passes
             # A player that uses chance must not meet the same chance in every position.
-            number = zlib.crc32(repr(key[0]).encode()) % 1000
+            number = zlib.crc32(repr(_cards_and_passes(position.view)).encode()) % 1000
             outcomes, lines, *_ = self._policy.play(
                 capped, position.codes()[None], number, self._policy_seed, True, start
             )
             self._lines[key] = lines[0, : outcomes[0]["moves_played"]].tolist()
         return self._lines[key]
+
+    def _key(self, position: Position) -> Hashable:
+        """Return all that `afresh` keeps."""
+        view = position.view
+        return _cards_and_passes(view), self._goal.name == "score" and (view.score, view.recycles)
 
 
 def is_screen_only(position: Position) -> bool:
@@ -210,15 +217,17 @@ def _is_last_chance(position: Position) -> bool:
     return waste_plays and not can_turn and len(view.waste) % position.rules.draw == 0
 
 
-def afresh(position: Position) -> State:
+def afresh(position: Position, goal: Goal) -> State:
     """The cards alone, with no trace of the way to them, which a typed position may not give.
 
-    With unlimited passes, it is the first pass while the whole stock is unseen.
+    With unlimited passes, it is the first pass while the whole stock is unseen. A player for points
+    keeps the score and the recycles, since they decide what the next recycle costs.
     """
-    state, stock = position.state(), position.view.stock
+    state, stock, for_points = position.state(), position.view.stock, goal.name == "score"
     if position.rules.passes is None:
-        state.recycles = int(any(stock) or not stock)
-    state.score = state.kept_score = state.moves = state.kept_moves = state.stalled = 0
+        state.recycles = max(int(any(stock) or not stock), state.recycles if for_points else 0)
+    state.score = state.kept_score = state.score if for_points else 0
+    state.moves = state.kept_moves = state.stalled = 0
     state.kept_recycles, state.most_home, state.moved_this_pass = (
         state.recycles,
         state.cards_home,
@@ -286,8 +295,8 @@ def _cards(view: View) -> Hashable:
     return view.columns, view.foundations, view.stock, view.waste
 
 
-def _key(position: Position) -> Hashable:
-    return _cards(view := position.view), view.passes_left
+def _cards_and_passes(view: View) -> Hashable:
+    return _cards(view), view.passes_left
 
 
 def _alike(a: View, b: View) -> bool:

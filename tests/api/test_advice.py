@@ -119,6 +119,16 @@ def test_moves_are_ranked_by_the_goal(rules, goal, played_for, measure):
     assert table[measure][1:].is_sorted(descending=True)
 
 
+@pytest.mark.parametrize("rules", ["draw1 --scoring windows", "draw3 --scoring windows"])
+def test_a_player_for_points_knows_what_its_next_recycle_costs(rules):
+    """So it stops where it did in its own game, and takes no recycle to be free that is not."""
+    lost = ks.replay(rules, "expert:goal=score", 20).remove(cards=52)
+    ends = [ks.Position.start(rules, game["deal"], line=game["line"]) for game in lost.to_dicts()]
+    tables = [ks.odds(position=end, goal="score", reshuffles=2, solves=0) for end in ends]
+    assert len(tables) > 5
+    assert not any(table["own"].any() for table in tables)
+
+
 @pytest.mark.parametrize(("rules", "moves"), [("draw3", 3), ("draw3", 8), ("vegas3", 4)])
 def test_equally_good_moves_all_keep_best_95_times_in_100(rules, moves):
     assert 0.01 < demoted(rules, moves, 400, 1500).value <= 0.05
@@ -150,6 +160,13 @@ def test_following_the_advice_never_circles_and_does_as_well_as_the_player(rules
 def test_advice_that_overrules_at_the_least_excuse_does_not_circle_either(rules, policy, goal):
     options = {"policy": policy, "goal": goal, "reshuffles": 20, "confidence": 0.5}
     game = followed(ks.Position.start(rules, 3), told=retyped, **options)
+    assert (game["circled"], game["moves"] > 10) == (False, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("rules", ["draw1 --scoring windows", "draw3 --scoring windows"])
+def test_advice_for_points_does_not_circle_as_the_price_of_a_recycle_changes(rules):
+    game = followed(ks.Position.start(rules, 3), goal="score", reshuffles=20, confidence=0.5)
     assert (game["circled"], game["moves"] > 10) == (False, True)
 
 

@@ -147,14 +147,16 @@ def test_it_looks_through_the_stock_first_only_where_that_costs_no_points():
 
 
 def test_a_file_that_the_last_release_fitted_plays_as_well_as_it_did():
-    """That release put 12.65 cards home with it on these deals."""
-    assert means(DATA / "tuned_by_564dabe.toml", "vegas3", 10_000)[1] > 12.6
+    """That release put 13.03 cards home with it on these deals."""
+    assert means(DATA / "tuned_by_564dabe.toml", "vegas3", 10_000)[1] == pytest.approx(
+        13.03, abs=0.01
+    )
 
 
 @pytest.mark.slow
 def test_tuning_widens_a_file_of_the_last_release():
     path = ks.tune("vegas3", deals=2000, start=DATA / "tuned_by_564dabe.toml", progress=False)
-    assert means(path, "vegas3", 10_000)[1] > 12
+    assert means(path, "vegas3", 10_000)[1] > 12.8
 
 
 def test_weights_that_lack_a_feature_are_refused():

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fits each of expert's networks further, from where it stands: about three hours of two cores.
+# Fits each of expert's networks further, from where it stands: under three hours of two cores.
 # Without --start, a command makes its network from nothing, and needs several times the deals.
 set -euo pipefail
 cd "$(dirname "$0")/.."
@@ -13,6 +13,6 @@ fit() {
   mv "$fits/$1.toml" .
 }
 
-fit single --rules draw3 --deals 70000000
-fit jokers --rules jokers --deals 4000000
-fit double --rules double --deals 3000000
+fit single --rules draw3 --deals 60000000
+fit jokers --rules jokers --deals 1500000
+fit double --rules double --deals 1000000

@@ -20,6 +20,7 @@ from klondike_stats.advice.routes import (
     afresh,
     hides_nothing,
     is_screen_only,
+    keeps_score,
     nearest_gain,
 )
 from klondike_stats.game.notation import Move
@@ -50,8 +51,8 @@ class Adviser:
         self, position: Position, values: Mapping[Move, Values], solved: Sequence[Row]
     ) -> Advice:
         """Return the advice, given what each legal move came to and its `winnable_columns`."""
-        screen_only = is_screen_only(position)
-        guide = Guide(self.roll_outs.policy, self.roll_outs.policy_seed, self.goal, screen_only)
+        screen_only, scored = is_screen_only(position), keeps_score(position, self.goal)
+        guide = Guide(self.roll_outs.policy, self.roll_outs.policy_seed, scored, screen_only)
         own, routes, pointless = guide.options(position)
         for_wins, pointless = self.goal.name == "wins", pointless - {own}
         # To win, only a gain counts. A player that has none in sight has as good as stopped.
@@ -71,9 +72,9 @@ class Adviser:
             leader = max([usual, *rivals], key=lambda move: rivals[move].mean())
             worse = self._clearly_below(rivals[leader], values)
             move = leader if usual is None or usual in worse else usual
-            if move in (None, usual) or self._worth_at_end(ends[move]) > self._worth_at_end(
-                ends[usual]
-            ):
+            if move in (None, usual):
+                break
+            if self._worth_at_end(ends[move], scored) > self._worth_at_end(ends[usual], scored):
                 break
             del rivals[move]
         can_win = any(row["winnable"] for row in solved)
@@ -92,13 +93,13 @@ class Adviser:
         view = position.view
         return float(worth(view.cards_home, view.score, position.rules, self.goal))
 
-    def _worth_at_end(self, route: Route) -> tuple[float, bool]:
+    def _worth_at_end(self, route: Route, scored: bool) -> tuple[float, bool]:
         """Return what a route's end is worth, whichever way led there, and whether it gains."""
         last = route.positions[-1]
         if not route.gains:
             return self._worth_of_stopping(last), False
         games = self.roll_outs.games_from(
-            last.rules, afresh(last, self.goal), route.moves[-1:], range(self.reshuffles)
+            last.rules, afresh(last, scored), route.moves[-1:], range(self.reshuffles)
         )
         return float(results_of(games, last.rules, self.goal).mean()), True
 

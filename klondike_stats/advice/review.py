@@ -137,7 +137,7 @@ class Reviewer:
 
     @cached_property
     def _guide(self) -> Guide:
-        return Guide(self.roll_outs.policy, self.roll_outs.policy_seed, self.goal)
+        return Guide(self.roll_outs.policy, self.roll_outs.policy_seed, self.goal.name == "score")
 
     def _rivals(self, position: Position, played: Move, count: int) -> list[Move]:
         """Return the policy's own move and the best of the others, less the move played.

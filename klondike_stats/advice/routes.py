@@ -75,11 +75,12 @@ class Guide:
     """A player's routes, none of which depends on an unseen card."""
 
     def __init__(
-        self, policy: Policy, policy_seed: int, goal: Goal, screen_only: bool = False
+        self, policy: Policy, policy_seed: int, scored: bool, screen_only: bool = False
     ) -> None:
         forgetful = policy.with_short_memory(_UNDER_THE_TOP) if screen_only else None
         self._policy, self._policy_seed = forgetful or policy, policy_seed
-        self._goal, self._screen_only, self._forgets = goal, screen_only, forgetful is not None
+        self._scored, self._screen_only = scored, screen_only
+        self._forgets = forgetful is not None
         self._lines: dict[Hashable, list[int]] = {}
         self._thoughts: dict[Hashable, Move | None] = {}
 
@@ -169,7 +170,7 @@ class Guide:
     def _line(self, position: Position, most: int, idle_passes: int = 0) -> list[int]:
         """Return the player's next moves. A move cap ends its game after the most wanted."""
         if (key := (self._key(position), most, idle_passes)) not in self._lines:
-            capped, start = _capped(position.rules, most), afresh(position, self._goal)
+            capped, start = _capped(position.rules, most), afresh(position, self._scored)
             start.rules.move_cap = most
             if self._screen_only:  # no first look through the stock, which would be forgotten
                 start.recycles = max(1, start.recycles)
@@ -188,7 +189,7 @@ class Guide:
     def _key(self, position: Position) -> Hashable:
         """Return all that `afresh` keeps."""
         view = position.view
-        return _cards_and_passes(view), self._goal.name == "score" and (view.score, view.recycles)
+        return _cards_and_passes(view), self._scored and (view.score, view.recycles)
 
 
 def is_screen_only(position: Position) -> bool:
@@ -217,16 +218,25 @@ def _is_last_chance(position: Position) -> bool:
     return waste_plays and not can_turn and len(view.waste) % position.rules.draw == 0
 
 
-def afresh(position: Position, goal: Goal) -> State:
+def keeps_score(position: Position, goal: Goal) -> bool:
+    """Return whether the advice is for points, and its next question will give the score again.
+
+    Whoever types a position with no moves and no score is back at 0 each time. Routes that counted
+    on the points of their own moves would lead them in circles.
+    """
+    return goal.name == "score" and bool(position.view.moves_made or position.view.score)
+
+
+def afresh(position: Position, scored: bool) -> State:
     """The cards alone, with no trace of the way to them, which a typed position may not give.
 
-    With unlimited passes, it is the first pass while the whole stock is unseen. A player for points
-    keeps the score and the recycles, since they decide what the next recycle costs.
+    With unlimited passes, it is the first pass while the whole stock is unseen. If `scored`,
+    the score and the recycles stay, since they decide what the next recycle costs.
     """
-    state, stock, for_points = position.state(), position.view.stock, goal.name == "score"
+    state, stock = position.state(), position.view.stock
     if position.rules.passes is None:
-        state.recycles = max(int(any(stock) or not stock), state.recycles if for_points else 0)
-    state.score = state.kept_score = state.score if for_points else 0
+        state.recycles = max(int(any(stock) or not stock), state.recycles if scored else 0)
+    state.score = state.kept_score = state.score if scored else 0
     state.moves = state.kept_moves = state.stalled = 0
     state.kept_recycles, state.most_home, state.moved_this_pass = (
         state.recycles,

@@ -151,6 +151,7 @@ def test_following_the_advice_never_circles_and_does_as_well_as_the_player(rules
     [
         ("draw3", "expert", "wins"),
         ("draw3 --sight top", "expert:memory=false", "score"),
+        ("draw1 --scoring windows", "expert", "score"),
         ("vegas3 --spaces any", "random", "dollars"),
         ("jokers", "classic", "wins"),
         ("draw3 --runs whole", "cheatsheet", "dollars"),
@@ -160,6 +161,14 @@ def test_following_the_advice_never_circles_and_does_as_well_as_the_player(rules
 def test_advice_that_overrules_at_the_least_excuse_does_not_circle_either(rules, policy, goal):
     options = {"policy": policy, "goal": goal, "reshuffles": 20, "confidence": 0.5}
     game = followed(ks.Position.start(rules, 3), told=retyped, **options)
+    assert (game["circled"], game["moves"] > 10) == (False, True)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("deal", [0, 11, 32])
+def test_take_backs_that_are_free_at_a_score_of_0_lead_nobody_in_circles(deal):
+    start = ks.Position.start("draw1 --scoring windows", deal)
+    game = followed(start, told=retyped, goal="score", reshuffles=20, confidence=0.5)
     assert (game["circled"], game["moves"] > 10) == (False, True)
 
 

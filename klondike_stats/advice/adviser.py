@@ -61,16 +61,19 @@ class Adviser:
         rivals: dict[Move | None, Values] = {
             None: np.full(self.reshuffles, self._worth_of_stopping(position))
         }
-        rivals |= {move: each for move, each in values.items() if move not in pointless}
-        if screen_only:
-            for other in routes.keys() - {own}:
-                if not routes[other].gains_by_card_moves:
-                    rivals.pop(other, None)
+        judged = values
+        if screen_only:  # the values are those of a player who remembers, and may leave the route
+            judged = {
+                move: self._results_at_end(route, scored)
+                for move, route in routes.items()
+                if move == own or route.gains_by_card_moves
+            }
+        rivals |= {move: each for move, each in judged.items() if move not in pointless}
         ends: dict[Move | None, Route] = {None: Route([], [position])}
         ends |= routes.items()
         while True:
             leader = max([usual, *rivals], key=lambda move: rivals[move].mean())
-            worse = self._clearly_below(rivals[leader], values)
+            worse = self._clearly_below(rivals[leader], judged)
             move = leader if usual is None or usual in worse else usual
             if move in (None, usual):
                 break
@@ -95,13 +98,16 @@ class Adviser:
 
     def _worth_at_end(self, route: Route, scored: bool) -> tuple[float, bool]:
         """Return what a route's end is worth, whichever way led there, and whether it gains."""
+        return float(self._results_at_end(route, scored).mean()), route.gains
+
+    def _results_at_end(self, route: Route, scored: bool) -> Values:
         last = route.positions[-1]
         if not route.gains:
-            return self._worth_of_stopping(last), False
+            return np.full(self.reshuffles, self._worth_of_stopping(last))
         games = self.roll_outs.games_from(
             last.rules, afresh(last, scored), route.moves[-1:], range(self.reshuffles)
         )
-        return float(results_of(games, last.rules, self.goal).mean()), True
+        return results_of(games[0], last.rules, self.goal)
 
 
 def _refuted(row: Row, position: Position) -> bool:

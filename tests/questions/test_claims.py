@@ -91,9 +91,9 @@ def test_two_figures_on_the_same_deals_get_the_paired_test():
 )
 def test_a_placeholder_quotes_the_row_that_it_names(question, placeholder, row):
     page, table = page_of(f"{question}\nanswer = 'It is {placeholder}, we say.'")
-    quoted = float(re.search(r"It is ([\d.]+)% \(", page)[1]) / 100
-    assert abs(table["win_rate"] - quoted).arg_min() == row
-    assert quoted == pytest.approx(table["win_rate"][row], abs=0.005)
+    quoted, percents = re.search(r"It is ([\d.]+)% \(", page)[1], 100 * table["win_rate"]
+    assert abs(percents - float(quoted)).arg_min() == row
+    assert quoted == f"{percents[row]:.{len(quoted.partition('.')[2])}f}"
 
 
 @pytest.mark.parametrize(

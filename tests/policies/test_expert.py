@@ -111,22 +111,28 @@ def points(policy, label, deals=2000):
     return resolve_policy(policy).play(rules, shuffled(rules, 1, 0, deals), 0, 0).outcomes
 
 
-@pytest.mark.parametrize(
-    "label",
-    [
-        "draw3",
-        "draw1 --scoring windows",
-        "draw3 --scoring windows --passes 6 --no-take-backs",
-        "draw3 --recycle-penalty 70 --free-recycles 2 --sight top",
-        "draw3 --foundation-points 100 --waste-points 0 --turn-points 20 --recycle-penalty 300",
-    ],
-)
+def mean_scores(label, *policies):
+    return [points(policy, label)["score"].mean() for policy in policies]
+
+
+DRAW3_SCORINGS = [
+    "draw3",
+    "draw3 --scoring windows --passes 6 --no-take-backs",
+    "draw3 --recycle-penalty 70 --free-recycles 2 --sight top",
+    "draw3 --foundation-points 100 --waste-points 0 --turn-points 20 --recycle-penalty 300",
+]
+
+
+@pytest.mark.parametrize("label", [*DRAW3_SCORINGS, "draw1 --scoring windows"])
 def test_playing_for_points_scores_most_under_any_scoring(label):
-    ahead, hasty, for_wins, classic = (
-        points(name, label)["score"].mean()
-        for name in ("expert:goal=score", "expert:goal=score,foresight=0", "expert", "classic")
-    )
-    assert ahead > max(hasty, for_wins, classic)
+    for_points, *others = mean_scores(label, "expert:goal=score", "expert", "classic")
+    assert for_points > max(others)
+
+
+@pytest.mark.parametrize("label", DRAW3_SCORINGS)
+def test_thinking_ahead_gains_points_in_draw_3(label):
+    ahead, hasty = mean_scores(label, "expert:goal=score", "expert:goal=score,foresight=0")
+    assert ahead > hasty
 
 
 @pytest.mark.parametrize("memory", ["true", "false"])

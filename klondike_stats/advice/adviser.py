@@ -18,9 +18,9 @@ from klondike_stats.advice.routes import (
     Guide,
     Route,
     afresh,
+    has_score,
     hides_nothing,
     is_screen_only,
-    keeps_score,
     nearest_gain,
 )
 from klondike_stats.game.notation import Move
@@ -51,7 +51,9 @@ class Adviser:
         self, position: Position, values: Mapping[Move, Values], solved: Sequence[Row]
     ) -> Advice:
         """Return the advice, given what each legal move came to and its `winnable_columns`."""
-        screen_only, scored = is_screen_only(position), keeps_score(position, self.goal)
+        screen_only = is_screen_only(position)
+        # Whoever types no score is back at 0 each time, so routes that counted on one would circle.
+        scored = self.goal.name == "score" and has_score(position)
         guide = Guide(self.roll_outs.policy, self.roll_outs.policy_seed, scored, screen_only)
         own, routes, pointless = guide.options(position)
         for_wins, pointless = self.goal.name == "wins", pointless - {own}

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from klondike_stats.advice.routes import Route
+from klondike_stats.advice.routes import Route, has_score
 from klondike_stats.game.notation import Move
 from klondike_stats.policies.lists.reading import fact_of_move
 
@@ -28,7 +28,9 @@ def purpose(route: Route, pointless: Collection[Move]) -> str:
 
 
 def recycle_cost(route: Route) -> int:
-    """Return the points that the plan's recycles are charged. Vegas charges none."""
-    rules, made = route.positions[0].rules, route.positions[0].view.recycles
+    """Return the points that the plan's recycles cost. Vegas charges none, and a floor less."""
+    start = route.positions[0]
+    rules, made = start.rules, start.view.recycles
     charged = made + route.plan.count("recycle") - max(made, rules.free_recycles)
-    return max(0, charged) * rules.charge_a_recycle if rules.scoring != "vegas" else 0
+    due = max(0, charged) * rules.charge_a_recycle if rules.scoring != "vegas" else 0
+    return min(due, start.view.score) if rules.score_floor and has_score(start) else due

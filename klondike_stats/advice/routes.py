@@ -20,7 +20,7 @@ from typing import NamedTuple
 from klondike_stats.engine.state import State
 from klondike_stats.game.notation import Move
 from klondike_stats.game.position import Position
-from klondike_stats.game.rules import Goal, Rules
+from klondike_stats.game.rules import Rules
 from klondike_stats.game.view import View
 from klondike_stats.policies.expert.prices import SPARE_RECYCLES
 from klondike_stats.policies.policy import Policy
@@ -218,13 +218,9 @@ def _is_last_chance(position: Position) -> bool:
     return waste_plays and not can_turn and len(view.waste) % position.rules.draw == 0
 
 
-def keeps_score(position: Position, goal: Goal) -> bool:
-    """Return whether the advice is for points, and its next question will give the score again.
-
-    Whoever types a position with no moves and no score is back at 0 each time. Routes that counted
-    on the points of their own moves would lead them in circles.
-    """
-    return goal.name == "score" and bool(position.view.moves_made or position.view.score)
+def has_score(position: Position) -> bool:
+    """Return whether the score is the game's own, and not 0 for want of being typed."""
+    return bool(position.view.moves_made or position.view.score)
 
 
 def afresh(position: Position, scored: bool) -> State:

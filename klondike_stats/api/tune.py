@@ -27,7 +27,9 @@ from klondike_stats.policies.expert.weights import (
     Weights,
     as_matrix,
     as_toml,
+    as_weights,
     checked_weights,
+    is_narrow,
     shipped,
 )
 from klondike_stats.policies.lists.hill_climbing import Results, hill_climb
@@ -106,11 +108,11 @@ def tune(
     flags = f"--rules {rules} --goal {goal} --deals {deals} --seed {seed}{fitting}"
     is_fit = player.argument == "expert"
     if is_fit:
-        settings = {"goal": goal, "memory": memory}
         given = {} if start is None or os.fspath(start) == "expert" else _weights_in(Path(start))
+        settings = {"goal": goal, "memory": memory, "weights": given}
         first = None if start is None else as_matrix(given) if given else shipped(rules)
         text, partial = _fitted(rules, settings, varied, first, deals, seed, jobs, progress, path)
-        player = resolve_policy({"base": "expert", **settings, "weights": given})
+        player = resolve_policy({"base": "expert", **settings})
         flags += f" --start {portable(start)}" if start else ""
     elif not isinstance(player, CompiledPolicy) or not player.rule_list(rules).rules:
         raise InputError(
@@ -180,7 +182,8 @@ def _fitted(
             if fit.step % _STEPS_A_SAVE == 0 or fit.step == fit.steps:
                 replace_file(partial, fit.saved())
     settings = {key: value for key, value in player.items() if value is not True}
-    return f"{tomli_w.dumps({'base': 'expert'} | settings)}\n{as_toml(fit.weights())}", partial
+    weights = as_weights(fit.weights(), is_narrow(settings.pop("weights")))
+    return f"{tomli_w.dumps({'base': 'expert'} | settings)}\n{as_toml(weights)}", partial
 
 
 def _improved(

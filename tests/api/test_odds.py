@@ -94,6 +94,14 @@ def test_a_plans_purpose_and_cost_are_what_playing_it_shows(rules):
     )
 
 
+def test_a_recycle_costs_no_more_than_a_floor_lets_the_score_fall():
+    looked = ks.Position.start("draw1 --scoring windows", 0, line=["draw"] * 24)
+    typed = [ks.Position.parse(looked.to_dict() | {"score": 30}, looked.rules), looked]
+    for position, cost in zip(typed, (30, 0), strict=True):
+        table = ks.odds(position=position, policy="classic", reshuffles=1, solves=0)
+        assert table.filter(move="recycle")["recycle_cost"].item() == cost
+
+
 def test_the_terminal_says_why_and_what_recycles_cost(cli):
     line = ks.replay("draw3", "classic", deal=0)["line"][0].to_list()
     typed = " ".join(line[: line.index("recycle")])

@@ -2,6 +2,7 @@
 
 import warnings
 from itertools import islice
+from pathlib import Path
 
 import pytest
 
@@ -123,7 +124,15 @@ DRAW3_SCORINGS = [
 ]
 
 
-@pytest.mark.parametrize("label", [*DRAW3_SCORINGS, "draw1 --scoring windows"])
+OTHER_SCORINGS = [
+    "draw1 --scoring windows",
+    "draw3 --recycle-penalty 5",
+    "draw3 --foundation-points 50 --take-back-penalty 50",
+    "draw3 --foundation-points 0 --waste-points 100 --turn-points 0",
+]
+
+
+@pytest.mark.parametrize("label", DRAW3_SCORINGS + OTHER_SCORINGS)
 def test_playing_for_points_scores_most_under_any_scoring(label):
     for_points, *others = mean_scores(label, "expert:goal=score", "expert", "classic")
     assert for_points > max(others)
@@ -160,9 +169,15 @@ def test_a_file_that_the_last_release_fitted_plays_as_well_as_it_did():
 
 
 @pytest.mark.slow
-def test_tuning_widens_a_file_of_the_last_release():
+def test_tuning_goes_on_from_a_file_of_the_last_release():
     path = ks.tune("vegas3", deals=2000, start=DATA / "tuned_by_564dabe.toml", progress=False)
     assert means(path, "vegas3", 10_000)[1] > 12.8
+
+
+def test_a_setting_below_the_weights_is_sent_above_them():
+    Path("fit.toml").write_text(f"{(DATA / 'tuned_by_564dabe.toml').read_text()}foresight = 0\n")
+    with pytest.raises(ks.InputError, match=r"`foresight` .* above \[weights\]"):
+        resolve_policy("fit.toml")
 
 
 def test_weights_that_lack_a_feature_are_refused():

@@ -262,8 +262,10 @@ def describe_setting(state: State, settings: ExpertSettings, scratch: ExpertScra
 @hot_kernel
 def _recycle_prices(state: State, settings: ExpertSettings) -> int:
     """Return a recycle's full price, with what the next one costs or else how many are free."""
-    full, free = price_class(settings, state.rules.charge_a_recycle), free_recycles_left(state)
-    now = 6 + min(free, 4) if full and free else price_class(settings, recycle_price(state))
+    full, free = price_class(settings, settings.recycle_charge), free_recycles_left(state)
+    now = (
+        6 + min(free, 4) if full and free else price_class(settings, recycle_price(state, settings))
+    )
     return now * 7 + full
 
 

@@ -24,7 +24,7 @@ from klondike_stats.policies.expert.optimizer import Floats, Soap
 from klondike_stats.policies.expert.player import expert_settings
 from klondike_stats.policies.expert.practice import Practice, practise
 from klondike_stats.policies.expert.records import ExpertMemory
-from klondike_stats.policies.expert.weights import Matrix
+from klondike_stats.policies.expert.weights import Matrix, as_matrix, as_weights, is_narrow
 from klondike_stats.threads import map_in_threads
 
 _DEALS_A_SHARE = 64  # which are played in one thread, with the same settings
@@ -97,9 +97,10 @@ class Fit:
         # A long fit takes more deals a step, so that the optimizer takes little of its time.
         self._shares = min(max(math.isqrt(deals) // 24, 4), 128)
         self.step, self.steps = 0, math.ceil(deals / (self._shares * _DEALS_A_SHARE))
-        self._weights = _random_weights(seed)
-        if start is not None:  # a unit that is all zeros would never learn
-            self._weights = np.where(start.any(axis=0), start, self._weights)
+        self._weights = _random_weights(seed) if start is None else start.astype(np.float32)
+        # Narrow weights stay so: offered plans that they never practised, they would play badly.
+        ones = np.ones((ROWS, WIDTH), np.int16)
+        self._in_use = as_matrix(as_weights(ones, is_narrow(player.get("weights", {}))))
         remembered = deals / 2 if start is None else _DEALS_REMEMBERED
         self._fading = min(
             self._shares * _DEALS_A_SHARE / remembered, 0.02
@@ -135,6 +136,7 @@ class Fit:
             pace = min(1.0, 1.5 * left, self.step / _WARM_UP)
             self._weights *= 1 - pace * self._fading
             self._weights += pace * _SPREAD * math.sqrt(2 * self._fading) * direction
+            self._weights *= self._in_use
             self._weights.clip(-LARGEST_WEIGHT, LARGEST_WEIGHT, out=self._weights)
             yield
 

@@ -271,7 +271,7 @@ def position_key(state: State, settings: ExpertSettings) -> np.uint64:
 def _play_plan(state: State, settings: ExpertSettings, tree: Foresight, plan: Plan) -> None:
     """Play a plan, and then put up any safe cards."""
     if plan.slot != NO_SLOT and plan.slot != highest(state.waste):
-        _turn_to(state, plan.slot)
+        _turn_to(state, settings, plan.slot)
     tree.memory.plan.kind = plan.kind
     move, then = (plan.preparation, plan.move) if plan.preparation else (plan.move, 0)
     while move:
@@ -282,14 +282,14 @@ def _play_plan(state: State, settings: ExpertSettings, tree: Foresight, plan: Pl
 
 
 @hot_kernel
-def _turn_to(state: State, slot: int) -> None:
+def _turn_to(state: State, settings: ExpertSettings, slot: int) -> None:
     """Draw up to a slot in one go, without showing the cards that are passed."""
     talon, draw = state.stock | state.waste, state.rules.draw
     waste = talon & only(slot + 1) - 1
     drawn = size(waste & state.stock)
     if drawn == 0 or (drawn % draw and waste != talon):  # it comes on top in the next pass
         state.moves += (size(state.stock) + draw - 1) // draw + 1
-        state.score -= recycle_price(state)
+        state.score -= recycle_price(state, settings)
         state.recycles, drawn = state.recycles + 1, size(waste)
     state.moves += (drawn + draw - 1) // draw
     state.stock, state.waste = talon ^ waste, waste

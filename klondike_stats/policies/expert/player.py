@@ -161,7 +161,8 @@ def expert_settings(settings: Mapping[str, Any], rules: Rules, weights: Matrix) 
     return ExpertSettings.new(
         weights=weights,
         goal=GOALS.index(goal),
-        card_points=max(1, rules.foundation_points),
+        card_points=_card_points(rules),
+        recycle_charge=_heeded_charge(rules) if goal == "score" else 0,
         point_table=_point_table(rules) if goal == "score" else 0,
         recalls=MAX_STOCK if memory is True else int(memory),
         foresight=settings.get("foresight", 0),
@@ -172,9 +173,18 @@ def expert_settings(settings: Mapping[str, Any], rules: Rules, weights: Matrix) 
     )
 
 
+def _card_points(rules: Rules) -> int:
+    return max(1, rules.foundation_points, rules.waste_points, rules.turn_points)
+
+
+def _heeded_charge(rules: Rules) -> int:
+    """Return a recycle's charge, or 0 if one card pays for it: thrift would then lose points."""
+    return rules.charge_a_recycle if rules.charge_a_recycle >= _card_points(rules) else 0
+
+
 def _point_table(rules: Rules) -> int:
     """Return the feature of a score's table: its other points, each beside a card's, in 3 steps."""
-    card, table = max(1, rules.foundation_points), 0
+    card, table = _card_points(rules), 0
     for points, much in (
         (rules.take_back_penalty, 1.1),
         (rules.turn_points, 0.75),

@@ -28,21 +28,21 @@ def free_recycles_left(state: State) -> int:
 @hot_kernel
 def recycles_freely(state: State, settings: ExpertSettings) -> bool:
     """Return whether going through the stock again costs nothing that it plays for."""
-    is_free = state.rules.charge_a_recycle == 0 or free_recycles_left(state) >= SPARE_RECYCLES
-    return has_passes_to_spare(state) and (is_free or settings.goal != SCORE)
+    is_free = settings.recycle_charge == 0 or free_recycles_left(state) >= SPARE_RECYCLES
+    return has_passes_to_spare(state) and is_free
 
 
 @hot_kernel
-def recycle_price(state: State) -> int:
+def recycle_price(state: State, settings: ExpertSettings) -> int:
     """Return the points that a recycle would take now. A floor can spare some of them."""
-    due = 0 if free_recycles_left(state) else state.rules.charge_a_recycle
+    due = 0 if free_recycles_left(state) else settings.recycle_charge
     return min(due, state.score - state.rules.lowest_score)
 
 
 @hot_kernel
 def may_look_first(state: State, settings: ExpertSettings) -> bool:
     """Return whether an idle pass is free. With a floor it is, while there is no score to lose."""
-    is_spared = not recycle_price(state) and not free_recycles_left(state)
+    is_spared = not recycle_price(state, settings) and not free_recycles_left(state)
     return recycles_freely(state, settings) or (has_passes_to_spare(state) and is_spared)
 
 
@@ -55,7 +55,7 @@ def may_recycle(state: State, settings: ExpertSettings) -> bool:
         size(state.stock | state.waste) * rules.waste_points
         + state.cards_face_down * rules.turn_points
     )
-    return recycles_left(state) > 0 and (settings.goal != SCORE or recycle_price(state) <= most)
+    return recycles_left(state) > 0 and recycle_price(state, settings) <= most
 
 
 @hot_kernel
@@ -64,14 +64,12 @@ def plan_price(state: State, settings: ExpertSettings, plan: Plan, recycles: boo
     if settings.goal != SCORE:
         return 0
     takes_back = source_of(plan.preparation) == FOUNDATION
-    return recycles * recycle_price(state) + takes_back * state.rules.take_back_penalty
+    return recycles * recycle_price(state, settings) + takes_back * state.rules.take_back_penalty
 
 
 @hot_kernel
 def price_class(settings: ExpertSettings, points: int) -> int:
     """Return a price as a number from 0 to 6, by how many cards must go home to pay it."""
-    if settings.goal != SCORE:
-        return 0
     dearness = 0
     for half_cards in (0, 2, 5, 9, 14, 28):
         dearness += 2 * points > half_cards * settings.card_points

@@ -19,7 +19,8 @@ MAX_FORKS, NO_FORK = 1024, -1
 class ExpertSettings(Record):
     weights: Grid[int] = inline(np.int16, ROWS, WIDTH)
     goal: int
-    card_points: int  # what a card home scores, at least 1
+    card_points: int  # the most that one card's move scores, and at least 1
+    recycle_charge: int  # the points for a recycle, or 0 if it pays them no heed
     point_table: int  # the feature that tells the other points
     recalls: int  # how many of the last stock cards it remembers
     foresight: int  # how many positions it may think through

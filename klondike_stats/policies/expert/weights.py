@@ -72,11 +72,20 @@ def as_matrix(weights: Weights) -> Matrix:
     return matrix
 
 
-def as_toml(matrix: Matrix) -> str:
-    """Return a matrix as a `[weights]` table, with one row a line."""
+def as_weights(matrix: Matrix, narrow: bool) -> Weights:
+    """Return a matrix by feature, or only the part that narrow weights have."""
+    return {
+        feature: matrix[rows, : _NARROW_WIDTH if narrow else WIDTH].tolist()
+        for feature, rows in _ROWS_OF.items()
+        if feature in _NARROW_FEATURES or not narrow
+    }
+
+
+def as_toml(weights: Weights) -> str:
+    """Return a `[weights]` table, with one row a line."""
     lines = ["[weights]"]
-    for feature, rows in _ROWS_OF.items():
-        spelled = [f"  {json.dumps(row, separators=(',', ':'))}," for row in matrix[rows].tolist()]
+    for feature, rows in weights.items():
+        spelled = [f"  {json.dumps(row, separators=(',', ':'))}," for row in rows]
         lines += [f"{feature} = [", *spelled, "]"]
     return "\n".join([*lines, ""])
 
@@ -84,6 +93,9 @@ def as_toml(matrix: Matrix) -> str:
 def checked_weights(name: str, weights: Any) -> Weights:
     if not isinstance(weights, Mapping):
         raise InputError(f"{name} must be a [weights] table in a policy file. `tune` writes one.")
+    for key in weights.keys() - FEATURES.keys():
+        if not isinstance(weights[key], list):
+            raise InputError(f"`{key}` is no feature of {name}. Put settings above [weights].")
     check_known("feature", weights, FEATURES, name)
     narrow = is_narrow(dict(weights))
     width = _NARROW_WIDTH if narrow else WIDTH

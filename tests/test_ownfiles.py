@@ -157,7 +157,7 @@ def test_a_fit_that_is_stopped_in_its_last_games_is_not_lost(monkeypatch):
         patch.setattr("klondike_stats.api.tune._figures", stopped)
         ks.tune(deals=512, progress=False)
     whole = ks.tune(deals=512, out="whole.toml", progress=False)
-    monkeypatch.setattr(Fit, "_next_setting", stopped)  # so any further practice fails
+    monkeypatch.setattr(Fit, "_setting", stopped)  # so any further practice fails
     assert ks.tune(deals=512, progress=False).read_bytes() == whole.read_bytes()
     assert "weights" in tomllib.loads(whole.read_text("utf-8"))
     assert not [*Path().glob("*.partial")]

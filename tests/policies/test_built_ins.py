@@ -48,7 +48,7 @@ def test_expert_is_strong(preset, measure, least):
 def test_search_beats_expert_without_foresight():
     """Foresight narrows the gap, which the benchmark's part `strength` then checks."""
     sides = ["search:budget=1000,foresight=0", "expert:foresight=0"]
-    pair = ks.compare("draw3", sides, 200, seed=1, progress=False)
+    pair = ks.compare("draw3", sides, 500, seed=1, progress=False)
     assert pair["win_rate_diff_ci"][0][0] > 0
 
 

@@ -30,7 +30,7 @@ def test_the_first_answers_are_the_tables(results, tables):
     for rules, measure, kind in (("draw3", "win_rate", "rate"), ("vegas3", "vegas_ev", "money")):
         row = tables["games"].filter(rules=rules, policy="expert").row(0, named=True)
         assert language("en").estimate(Estimate.of(row, measure), kind, False) in opening
-    assert opening.count("\n- **") == 7
+    assert opening.count("\n- **") == 8
 
 
 def test_vegas_rows_show_no_recycle_penalty_and_no_score(tables):

@@ -14,7 +14,7 @@ from tests.reports.reading import answers, finding_of, plots, studied, words
 pytestmark = pytest.mark.xdist_group("main report")
 ASK = "Is recycling the stock worth it?"
 DRAW_3 = pl.col("rules").str.starts_with("draw3")
-ADVICE = "So stop by what happened"
+ADVICE = "stop by what happened"
 
 
 def within(passes, policy="classic"):
@@ -60,8 +60,16 @@ def test_a_recycle_is_credited_with_its_own_pass_alone(tables):
     assert row["brings"] == pytest.approx(brought.mean(), abs=0.2)
     margin = 1.96 * brought.std() / len(brought) ** 0.5
     assert Estimate.of(row, "brings").margin == pytest.approx(margin, rel=0.02)
-    for policy, band in (("classic", (40, 70)), ("expert", (50, 80))):
-        assert tables["recycles"].filter(policy=policy)["brings"].is_between(*band).all()
+    assert tables["recycles"].filter(policy="classic")["brings"].is_between(40, 70).all()
+
+
+@pytest.mark.parametrize("recycle", [1, 2, 3, 4, 5, 6])
+def test_a_player_who_heeds_the_limit_is_credited_with_all_that_a_recycle_adds(tables, recycle):
+    fewer, more = (within(passes, "expert:goal=wins") for passes in (recycle, recycle + 1))
+    points, recycles = (earned(more) - earned(fewer)).sum(), (made(more) - made(fewer)).sum()
+    row = tables["recycles"].filter(policy="expert", recycle=recycle).row(0, named=True)
+    assert row["made"] == recycles
+    assert row["brings"] == pytest.approx(points / recycles)
 
 
 def test_free_recycles_are_priced_on_the_same_games(tables):

@@ -18,6 +18,7 @@ from klondike_stats.advice.routes import (
     Guide,
     Route,
     afresh,
+    has_score,
     hides_nothing,
     is_screen_only,
     nearest_gain,
@@ -51,7 +52,9 @@ class Adviser:
     ) -> Advice:
         """Return the advice, given what each legal move came to and its `winnable_columns`."""
         screen_only = is_screen_only(position)
-        guide = Guide(self.roll_outs.policy, self.roll_outs.policy_seed, screen_only)
+        # Whoever types no score is back at 0 each time, so routes that counted on one would circle.
+        scored = self.goal.name == "score" and has_score(position)
+        guide = Guide(self.roll_outs.policy, self.roll_outs.policy_seed, scored, screen_only)
         own, routes, pointless = guide.options(position)
         for_wins, pointless = self.goal.name == "wins", pointless - {own}
         # To win, only a gain counts. A player that has none in sight has as good as stopped.
@@ -60,20 +63,23 @@ class Adviser:
         rivals: dict[Move | None, Values] = {
             None: np.full(self.reshuffles, self._worth_of_stopping(position))
         }
-        rivals |= {move: each for move, each in values.items() if move not in pointless}
-        if screen_only:
-            for other in routes.keys() - {own}:
-                if not routes[other].gains_by_card_moves:
-                    rivals.pop(other, None)
+        judged = values
+        if screen_only:  # the values are those of a player who remembers, and may leave the route
+            judged = {
+                move: self._results_at_end(route, scored)
+                for move, route in routes.items()
+                if move == own or route.gains_by_card_moves
+            }
+        rivals |= {move: each for move, each in judged.items() if move not in pointless}
         ends: dict[Move | None, Route] = {None: Route([], [position])}
         ends |= routes.items()
         while True:
             leader = max([usual, *rivals], key=lambda move: rivals[move].mean())
-            worse = self._clearly_below(rivals[leader], values)
+            worse = self._clearly_below(rivals[leader], judged)
             move = leader if usual is None or usual in worse else usual
-            if move in (None, usual) or self._worth_at_end(ends[move]) > self._worth_at_end(
-                ends[usual]
-            ):
+            if move in (None, usual):
+                break
+            if self._worth_at_end(ends[move], scored) > self._worth_at_end(ends[usual], scored):
                 break
             del rivals[move]
         can_win = any(row["winnable"] for row in solved)
@@ -92,17 +98,18 @@ class Adviser:
         view = position.view
         return float(worth(view.cards_home, view.score, position.rules, self.goal))
 
-    def _worth_at_end(self, route: Route) -> tuple[float, bool]:
+    def _worth_at_end(self, route: Route, scored: bool) -> tuple[float, bool]:
         """Return what a route's end is worth, whichever way led there, and whether it gains."""
+        return float(self._results_at_end(route, scored).mean()), route.gains
+
+    def _results_at_end(self, route: Route, scored: bool) -> Values:
         last = route.positions[-1]
         if not route.gains:
-            return self._worth_of_stopping(last), False
-        state = afresh(last)
-        state.score = state.kept_score = last.view.score
+            return np.full(self.reshuffles, self._worth_of_stopping(last))
         games = self.roll_outs.games_from(
-            last.rules, state, route.moves[-1:], range(self.reshuffles)
+            last.rules, afresh(last, scored), route.moves[-1:], range(self.reshuffles)
         )
-        return float(results_of(games, last.rules, self.goal).mean()), True
+        return results_of(games[0], last.rules, self.goal)
 
 
 def _refuted(row: Row, position: Position) -> bool:

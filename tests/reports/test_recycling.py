@@ -7,7 +7,6 @@ import pytest
 
 import klondike_stats as ks
 from klondike_stats.reports.report import Report
-from klondike_stats.runs.spec import MOST_PASSES_COUNTED
 from klondike_stats.stats.intervals import Estimate
 from tests.helpers import DATA, REPORT_DEALS, ROOT
 from tests.reports.reading import answers, finding_of, plots, studied, words
@@ -15,7 +14,7 @@ from tests.reports.reading import answers, finding_of, plots, studied, words
 pytestmark = pytest.mark.xdist_group("main report")
 ASK = "Is recycling the stock worth it?"
 DRAW_3 = pl.col("rules").str.starts_with("draw3")
-ADVICE = "So stop by what happened"
+ADVICE = "stop by what happened"
 
 
 def within(passes, policy="classic"):
@@ -61,8 +60,16 @@ def test_a_recycle_is_credited_with_its_own_pass_alone(tables):
     assert row["brings"] == pytest.approx(brought.mean(), abs=0.2)
     margin = 1.96 * brought.std() / len(brought) ** 0.5
     assert Estimate.of(row, "brings").margin == pytest.approx(margin, rel=0.02)
-    for policy, band in (("classic", (40, 70)), ("expert", (50, 80))):
-        assert tables["recycles"].filter(policy=policy)["brings"].is_between(*band).all()
+    assert tables["recycles"].filter(policy="classic")["brings"].is_between(40, 70).all()
+
+
+@pytest.mark.parametrize("recycle", [1, 2, 3, 4, 5, 6])
+def test_a_player_who_heeds_the_limit_is_credited_with_all_that_a_recycle_adds(tables, recycle):
+    fewer, more = (within(passes, "expert:goal=wins") for passes in (recycle, recycle + 1))
+    points, recycles = (earned(more) - earned(fewer)).sum(), (made(more) - made(fewer)).sum()
+    row = tables["recycles"].filter(policy="expert", recycle=recycle).row(0, named=True)
+    assert row["made"] == recycles
+    assert row["brings"] == pytest.approx(points / recycles)
 
 
 def test_free_recycles_are_priced_on_the_same_games(tables):
@@ -87,28 +94,11 @@ def test_there_is_no_such_advice_where_a_recycle_costs_more_than_it_brings():
     assert not finding_of(plots(summary, "recycling")["recycle_worth"])
 
 
-@pytest.mark.filterwarnings("ignore::klondike_stats.KlondikeWarning")
 @pytest.mark.slow
-def test_limits_that_a_bot_cannot_plan_for_are_on_no_chart():
-    listed = "{ name = 'listed', base = 'expert', rule = [{ avoid = 'is_take_back' }] }"
-    policies = f"'expert', 'expert:goal=score', {listed}"
-    summary = sweep("draw3", policies, "1, 4, 5, 9, 'unlimited'", 30)
+def test_every_limit_of_the_expert_is_charted_whatever_it_plays_for():
+    summary = sweep("draw3", "'expert', 'expert:goal=score'", "1, 5, 9, 'unlimited'", 30)
     shown = plots(summary, "recycling")["passes_win_rate"].subject.table
-    assert shown.select("policy", "passes").rows() == [
-        (policy, passes) for policy in ("expert", "listed") for passes in (1, 4, None)
-    ]
-    assert summary.tables["passes_unplanned"].height == 8
-    assert "have not learned to plan for these limits" in words(summary, "recycling")
-
-
-@pytest.mark.slow
-def test_the_expert_tells_apart_just_the_limits_that_are_charted():
-    def first_passes(limit):
-        lines = ks.replay(ks.Rules(passes=limit), "expert", 60)["line"].to_list()
-        return [line[: [*line, "recycle"].index("recycle")] for line in lines if "recycle" in line]
-
-    assert first_passes(MOST_PASSES_COUNTED - 1) != first_passes(MOST_PASSES_COUNTED)
-    assert first_passes(MOST_PASSES_COUNTED + 2) == first_passes(MOST_PASSES_COUNTED + 4)
+    assert shown["passes"].to_list() == [1, 5, 9, None] * 2
 
 
 @pytest.mark.slow

@@ -79,7 +79,7 @@ def test_flags_overrule_a_style_file_which_overrules_the_question(cli):
     assert [path.name for path in Path("mine").glob("*.svg")] == ["question-skill.svg"]
     words = words_in("mine/question-skill.txt")
     assert (words["Title"], words["Note"]) == ("Ours", "My note")
-    assert "Threes, Ace: 49.1%" in words["Alt text"]
+    assert "Threes, Ace: 50.9%" in words["Alt text"]
     assert "One card at a time" in words["Alt text"] and "Cheat" not in words["Alt text"]
     bars = bars_of(ks.tables(EXAMPLES).chart("question-skill", style="house.toml"))
     assert {label for label, color in bars if color == ks.charts.Style().tones.accent} == {"Pro"}
@@ -95,8 +95,8 @@ def test_edits_that_reach_no_chart_or_row_get_a_warning(cli):
 
 def test_a_title_quotes_a_figure_as_its_bar_has_it():
     figure = ks.tables(MAIN).chart("odds_of_winning", decimals=1)
-    assert re.findall(r"[\d.]+%", texts_of(figure)[0]) == ["49.1%", "81.9%"]
-    assert {"49.1%", "81.9%"} <= {*texts_of(figure.axes[0])}
+    assert re.findall(r"[\d.]+%", texts_of(figure)[0]) == ["50.9%", "81.9%"]
+    assert {"50.9%", "81.9%"} <= {*texts_of(figure.axes[0])}
 
 
 @pytest.mark.parametrize("lang", ["en", "uk"])

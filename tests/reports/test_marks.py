@@ -41,7 +41,7 @@ def test_panels_stand_side_by_side_on_one_scale_where_they_fit(examples):
 def test_red_is_for_the_losses_that_the_title_is_about(examples):
     figure = examples.chart("question-houses")
     assert [color for _, color in bars_of(figure)] == [THEME.muted] * 4 + [THEME.loss] * 2
-    assert {"+$12", "About even", "−$3", "−$6"} <= {*texts_of(figure.axes[0])}
+    assert {"+$14", "About even", "−$3", "−$6"} <= {*texts_of(figure.axes[0])}
 
 
 def test_the_histograms_parts_are_its_columns_added_up(examples):
@@ -74,7 +74,7 @@ def test_columns_have_their_figures_and_their_cost(examples):
 
 
 def test_lines_are_labelled_at_both_ends_and_where_they_are_picked_out(examples):
-    ends = {"17%", "49%", "47%  Simple bot", "69%  Expert bot", "82%  Every card known"}
+    ends = {"17%", "51%", "47%  Simple bot", "70%  Expert bot", "82%  Every card known"}
     assert {*texts_of(examples.chart("question-retries").axes[0])} == ends
     picked = examples.chart("question-retries", highlight="classic, retries=3")
     assert {*texts_of(picked.axes[0])} - ends == {"31%"}
@@ -116,7 +116,7 @@ def test_a_card_has_a_plain_fraction_only_if_that_is_right(rate, margin, figure,
 
 def test_a_pages_preview_is_a_card_of_its_leading_figure():
     page = ks.report(ROOT / "reports/main", report_to="mine", charts=["odds_of_winning"])
-    assert "Games won by the expert bot. Draw 3, Expert bot: 49%" in page.read_text("utf-8")
+    assert "Games won by the expert bot. Draw 3, Expert bot: 51%" in page.read_text("utf-8")
     colors = Image.open("mine/preview.png").getcolors(2**24)
     assert "#" + bytes(max(colors)[1]).hex() == THEME.accent
 

@@ -1,5 +1,6 @@
 """`record`: where a player's wins, or dollars, stand on the skill ladder."""
 
+import math
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from itertools import product
 from pathlib import Path
@@ -28,6 +29,7 @@ from klondike_stats.questions.answer import Answer, table_of
 from klondike_stats.questions.answering import Answerer
 from klondike_stats.questions.facts import WINNABLE, condition, facts_to_group_by, reads_verdicts
 from klondike_stats.questions.measures import Tally
+from klondike_stats.questions.published import is_published
 from klondike_stats.questions.question import Case, Question
 from klondike_stats.runs.plan import Plan
 from klondike_stats.runs.runner import Runner
@@ -36,8 +38,9 @@ from klondike_stats.stats.streaks import placed, standing, standing_by
 from klondike_stats.stats.vegas import chances_of_total
 from klondike_stats.textfiles import PathLike
 
-LADDER = ("random", "greedy", "classic", "cheatsheet", "expert:memory=false", "expert")
-_SLOW_DEALS = 2000  # where the solver or retries are needed
+LADDER = ("classic", "cheatsheet", "expert:memory=false", "expert")
+_SLOW_DEALS = 2000  # the most, where the solver or retries are needed
+_DEALS_A_GAME = 10  # with so many, a bot's margin of error is under a third of the record's
 
 
 @warn_unused_options
@@ -75,7 +78,8 @@ def record(
             that a log does not, and the flags go on top of the log's rules. Wins and games are
             of draw 3 by default; a log with no column for its rules needs them.
         policy: The bots to measure it against.
-        deals: How many each bot plays. By default 2,000, and 100,000 for any deal with no undo.
+        deals: How many each bot plays. By default ten for each of your games, in whole thousands,
+            up to 100,000; or up to 2,000 where retries or the solver are needed.
         net: Under Vegas scoring, the dollars of all those games, after the stakes. The record is
             then placed by them, as is a log that has its dollars or cards.
         file: In place of `wins` and `games`, a log of your games as CSV, or PySolFC's.
@@ -95,7 +99,8 @@ def record(
         `_ci`: `win_rate`, `your_rate`, `usual_streak` and `unlucky_streak` of losses,
         `usual_win_streak`, and under Vegas scoring `vegas_ev`.
         `above_ceiling` is true if not even a player who knows every card could expect the record;
-        `winnable_share` is what that player wins, where it had to be measured.
+        `winnable_share` is what that player wins, where it was needed. It has its `source` if it
+        is a published figure, or else the count of deals `solved`.
 
     Example:
         >>> ks.record(2, 154, "draw3 --retries 0", "classic", 100)["standing"].to_list()
@@ -115,7 +120,7 @@ def record(
         if only is False:
             raise InputError("Give either --any-deal or --where winnable, not both.")
         where, only = "", True
-    if is_sorted := reads_verdicts(where, by):  # which then says how the deals are picked
+    if reads_verdicts(where, by):  # which then says how the deals are picked
         only = bool(only)
     ways = [
         (way, _checked(yours, way.rules))
@@ -125,9 +130,7 @@ def record(
     ]
     players = resolve_policies(policy)
     check_runs(len(ways) * len(players))
-    is_slow = is_sorted or any(way.retries or way.winnable_only for way, _ in ways)
-    usual = _SLOW_DEALS if is_slow else DEFAULT_DEALS
-    deals = usual if deals is None else deals
+    deals = _usual_deals(ways, where, by) if deals is None else deals
     plan = Plan(out, Runner(jobs, scheduler, chunk_size, progress), budget=budget)
     questions = []
     for way, _ in ways:
@@ -136,7 +139,8 @@ def record(
             condition(where, winnable_only=bool(way.winnable_only)),
         )
         runs = dict.fromkeys(plan.add_games(played, player, deals, seed) for player in players)
-        questions.append(Question([Case(run, None, kept, by) for run in runs]))
+        cases = [Case(run, None, kept, by) for run in runs]
+        questions.append(Question(cases, published=_needs_no_solver(way, where, by)))
     answerer, rows = checked_answerer(plan, questions, confidence), []
     for (way, yours), question in zip(ways, questions, strict=True):
         about = way._asdict() | {"rules": way.rules.label}
@@ -144,13 +148,31 @@ def record(
     return Answer(table_of(rows), by, confidence=confidence, kind="record").to_frame()
 
 
+def _needs_no_solver(way: Way, where: str, by: Sequence[str]) -> bool:
+    """Return whether the published share of winnable deals gives all that is asked of a way."""
+    return is_published(way.rules) and way.rules.goal != "dollars" and not (where or by)
+
+
+def _usual_deals(ways: Sequence[tuple[Way, Record]], where: str, by: Sequence[str]) -> int:
+    """Return as many deals as the longest of these records can tell apart."""
+    is_slow = reads_verdicts(where, by) or any(
+        way.retries or (way.winnable_only and not _needs_no_solver(way, where, by))
+        for way, _ in ways
+    )
+    most = _SLOW_DEALS if is_slow else DEFAULT_DEALS
+    wanted = _DEALS_A_GAME * max(yours.games for _, yours in ways)
+    # A kind of deal may be a small part of the sample.
+    return most if where or by else min(most, 1000 * math.ceil(wanted / 1000))
+
+
 def _standings(question: Question, yours: Record, answerer: Answerer, plan: Plan) -> list[Row]:
     """Return the bots of one way to play, weakest first."""
     first, confidence = question.cases[0], answerer.confidence
     answer, counts = answerer.answer(question), (yours.wins, yours.games)
-    dollars = answer.table.select("^vegas_ev.*$").columns if answer.goal.name == "dollars" else []
+    more = answer.table.select("^winnable_share.*$", "^source$").columns
+    more += answer.table.select("^vegas_ev.*$").columns if answer.goal.name == "dollars" else []
     rows = [
-        {name: row[name] for name in ("policy", "seed", *question.axes, "deals", *dollars)}
+        {name: row[name] for name in ("policy", "seed", *question.axes, "deals", *more)}
         | placed(*counts, row, confidence)
         | {"goal": "wins", "your_net": None}
         for row in answer.rows
@@ -161,12 +183,15 @@ def _standings(question: Question, yours: Record, answerer: Answerer, plan: Plan
     ceiling: Row = {"above_ceiling": False}
     sorted_by_luck = first.by or reads_verdicts(first.where)
     if not sorted_by_luck and all(row["standing"] == "above" for row in rows):
-        solved = Question([first], ceiling=_SLOW_DEALS)
+        solved = Question([first], ceiling=_SLOW_DEALS, published=question.published)
         solve_for(solved, answerer, plan)
         best = answerer.answer(solved).rows[-1]
         share = Estimate.of(best, "win_rate")
         ceiling = {"above_ceiling": standing(*counts, share, confidence)["standing"] == "above"}
-        ceiling |= share.named("winnable_share") | {"solved": best["deals"]}
+        ceiling |= share.named("winnable_share") | {
+            "solved": best["deals"],
+            "source": best.get("source"),
+        }
         ceiling["winnable_share_upper"] = best.get("win_rate_upper")
     measure = "win_rate" if yours.net is None else "vegas_ev"
     rows.sort(key=lambda row: [row[name] for name in (*first.by, measure)])

@@ -10,6 +10,7 @@ from klondike_stats.game.ranges import SETTINGS
 from klondike_stats.questions.claims import PLACEHOLDER
 from klondike_stats.questions.facts import GROUPINGS
 from klondike_stats.questions.measures import KINDS
+from klondike_stats.stats.intervals import Row
 from klondike_stats.texts.labels import (
     capitalized,
     column_in_words,
@@ -217,10 +218,17 @@ def _caveats(plot: Plot) -> Iterator[str]:
 def _source(plot: Plot) -> str:
     """Return the credit, and the source of each row that is not ours."""
     cited = (
-        plot.say("chart.cited", source=row["source"], label=plot.label("policy", row))
+        plot.say("chart.cited", source=row["source"], label=label)
         for row in plot.rows
-        if row.get("cited") is True and row.get("source")
+        if row.get("source") and (label := _borrowed(row, plot))
     )
     usual = "" if _is_foreign(plot) else plot.say("chart.source")
     credit = usual if plot.style.credit is None else plot.style.credit
     return ". ".join(filter(None, [credit, *dict.fromkeys(cited)]))
+
+
+def _borrowed(row: Row, plot: Plot) -> str:
+    """Return the name of what a row takes from its source: its whole figure, or a share in it."""
+    if row.get("cited") is True:
+        return plot.label("policy", row)
+    return column_in_words("winnable_share", plot.say) if row.get("winnable_share") else ""

@@ -93,6 +93,8 @@ def _print_records(table: Any, by: list[str]) -> None:
     if unsaid:
         print_message("terminal.each_way", flags=", and with ".join(unsaid))
     print_message("terminal.record_limits")
+    if any(table.get_column("source", default=[])):
+        print_message("terminal.published")
 
 
 def _print_standing(ways: list[list[Row]]) -> None:
@@ -114,7 +116,8 @@ def _print_standing(ways: list[list[Row]]) -> None:
     print_text(f"{yours}. {say(f'terminal.{key}', places='; '.join(places))}")
     for above in [rows[0] for rows in ways if rows[0]["above_ceiling"]][:1]:
         most = say.figure(above, "winnable_share", "rate")
-        print_message("terminal.above_ceiling", most=most, deals=above["solved"])
+        basis = say("terminal.solved", deals=above["solved"]) if above.get("solved") else ""
+        print_message("terminal.above_ceiling", most=most, basis=basis)
     if Rules.parse(first["rules"]).goal != first["goal"]:
         print_message("terminal.dollars_tell_more")
 

@@ -13,9 +13,10 @@ from klondike_stats.game.rules import Rules, goal_of
 from klondike_stats.questions.answer import NAMING, Answer, table_of
 from klondike_stats.questions.brackets import bracket_of, gain_of
 from klondike_stats.questions.differences import differences, judged
-from klondike_stats.questions.facts import GROUPINGS, REACHED, WINNABLE
+from klondike_stats.questions.facts import GROUPINGS, REACHED, WINNABLE, reads_verdicts
 from klondike_stats.questions.kinds import UNDECIDED, Kind, Sieve, kinds_in
 from klondike_stats.questions.measures import MEASURES, Tally, figures_of, grouped
+from klondike_stats.questions.published import ceiling_of, on_winnable_deals
 from klondike_stats.questions.question import Case, Question
 from klondike_stats.questions.summary import figures_of_kind
 from klondike_stats.questions.tables import TABLES, Inputs
@@ -62,7 +63,10 @@ class Answerer:
         for sieve in empty:
             warn(f"A row of {sieve.rule_sets[0]} is left out. {sieve.keeps_nothing()}")
         for naming, sieve in self._ceilings(question):
-            rows += [naming | row for row in self._ceiling_rows(sieve)]
+            if question.published:
+                rows.append(naming | ceiling_of(sieve.rule_sets[0], self.confidence))
+            else:
+                rows += [naming | row for row in self._ceiling_rows(sieve)]
         table = table_of(_in_order(question, judged(rows, self.confidence)))
         return Answer(table, question.axes, question.measures, self.confidence, self.players)
 
@@ -109,6 +113,8 @@ class Answerer:
 
     def wanted_verdicts(self, question: Question) -> Iterator[tuple[Rules, int, Mask]]:
         """Yield the rules, the seed and the deals for which the answer needs the solver."""
+        if question.published:
+            return
         for sieve in dict.fromkeys(sieve for _, sieve in self._sieves(question)):
             yield from sieve.wanted_verdicts()
         for _, sieve in self._ceilings(question):
@@ -143,10 +149,13 @@ class Answerer:
         sieve_of = lru_cache(4)(partial(Sieve, verdicts=self.verdicts))
         every_game = dict.fromkeys(bare_game(self.samples[c.run].rules) for c in question.cases)
         for case in question.cases:
+            where = case.where
+            if question.published and where:  # which is worked out from the rate on all deals
+                case, where = replace(case, deals=None), ""
             first, *_ = sides = self._sides(case)
             games = dict.fromkeys(bare_game(side.rules) for side in sides)
             rule_sets = tuple(every_game if question.same_deals else games)
-            sieve = sieve_of(rule_sets, first.spec.seed, first.deals, case.where, case.groups)
+            sieve = sieve_of(rule_sets, first.spec.seed, first.deals, where, case.groups)
             if case.when:
                 sieve = replace(sieve, moments=partial(self.replay, first, case.when))
             yield case, sieve
@@ -171,6 +180,9 @@ class Answerer:
             return [{"deals": sample.deals} | row for row in special.rows(given)]
         if sample.spec.is_solver:
             return [self._solver_row(sample, rival, question.measures)]
+        if question.published and case.where:
+            on_all = figures_of(self.tally(sample), self.confidence)
+            return [on_winnable_deals(on_all, sample.rules, self.confidence)]
         if not rival:
             return list(self._own_rows(question, sample, sieve))
         kinds = sieve if sieve.sorts_deals else None
@@ -207,7 +219,7 @@ class Answerer:
         found: dict[str, tuple[Row, Sieve]] = {}
         for case, sieve in self._sieves(replace(question, cases=cases)):
             naming = question.naming(case, self.samples) | {"run": None, "policy": "solver"}
-            if not sieve.reads_verdicts:
+            if not reads_verdicts(case.where, case.by):
                 found.setdefault(str(naming), (naming, sieve))
         return list(found.values())
 
@@ -246,6 +258,6 @@ def _in_order(question: Question, rows: list[Row]) -> list[Row]:
         for row in question.cited
         if row["rules"] in labels
     ]
-    if cited:
+    if any(row.get("cited") for row in rows + cited):
         rows = sorted(rows + cited, key=lambda row: labels.index(row["rules"]))
     return rows

@@ -273,7 +273,9 @@ def _paired_case(a: Quoted, b: Quoted) -> Case | None:
         [row.get(name) for name in ("seed", "decks", "jokers", "where", *FACTS)]
         for row, _ in (a, b)
     ]
-    are_games = all(row.get("run") and row["policy"] != "solver" for row, _ in (a, b))
+    are_games = all(
+        row.get("run") and row["policy"] != "solver" and not row.get("source") for row, _ in (a, b)
+    )
     # At a moment, each player has other deals in a group.
     if not (goals and are_games and deals_of[0] == deals_of[1]) or a.row.get("when"):
         return None

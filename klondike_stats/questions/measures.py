@@ -146,7 +146,7 @@ KINDS = {
     for kind, names in {
         "count": "deals all_deals undecided unwinnable cut_off only_a only_b games made attempts"
         " decided best_score fewest_moves charge",
-        "rate": "risk share at_most share_won chance ahead odds your_rate",
+        "rate": "risk share at_most share_won chance ahead odds your_rate winnable_share",
         "points": "win_rate_diff",
         "money": "vegas_ev_diff ceiling net your_net",
         "price": "bankroll stake card_price",

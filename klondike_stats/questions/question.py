@@ -11,7 +11,7 @@ from msgspec import Meta
 from klondike_stats.errors import InputError
 from klondike_stats.game.ranges import SETTINGS, varying_settings
 from klondike_stats.questions.answer import NAMING, is_reserved
-from klondike_stats.questions.facts import FACTS, REACHED, check_has_moment, facts_in
+from klondike_stats.questions.facts import FACTS, REACHED, WINNABLE, check_has_moment, facts_in
 from klondike_stats.questions.tables import TABLES
 from klondike_stats.runs.samples import Samples
 from klondike_stats.runs.spec import RunSpec
@@ -63,6 +63,7 @@ class Question:
     measures: Sequence[str] = ("win_rate",)
     table: str = ""  # one of `TABLES`, in place of a row for each case
     ceiling: int = 0  # add the share of so many deals that can be won with every card known
+    published: bool = False  # take the share that can be won from a paper, and solve nothing
     same_deals: bool = False  # a deal is of a kind only if it is so under every case's rules
     best: bool = False  # keep only each rule set's best player
     ranked: bool = False  # sort each group of deals by the first measure, best first
@@ -72,6 +73,15 @@ class Question:
         for name in (name for case in self.cases for name in case.by if name in self.varies):
             raise InputError(
                 f"`{name}` is both a rule and a fact here. Ask for one rule at a time."
+            )
+        is_plain = all(
+            case.where in ("", WINNABLE) and not (case.groups or case.against)
+            for case in self.cases
+        )
+        if self.published and not (is_plain and [*self.measures] == ["win_rate"]):
+            raise InputError(
+                'A `published` share gives only measure = "win_rate", on all deals or on the '
+                "winnable ones. Leave it out, and the solver answers any other question."
             )
 
     @classmethod
@@ -93,7 +103,7 @@ class Question:
 
     @cached_property
     def sorts_deals(self) -> bool:
-        return any(case.where or case.groups for case in self.cases)
+        return not self.published and any(case.where or case.groups for case in self.cases)
 
     def naming(self, case: Case, samples: Samples) -> Row:
         """Return the columns that name a case's rows."""

@@ -202,6 +202,8 @@ class TopicWriter:
         figures += map(Paragraph, moments_in_words(answer.table, say))
         if answer.table.get_column("undecided", default=pl.Series([0])).sum():
             figures.append(Paragraph(say("questions.undecided")))
+        if "winnable_share" in answer.table.columns:
+            figures.append(Paragraph(say("questions.published")))
         figures += self._paragraph(topic.method)
         if topic.mark == "table":
             yield from figures
@@ -250,7 +252,8 @@ class TopicWriter:
             hidden.add("case" if topic.each == "case" else "where")
         names = ["rules", "policy", *(name for name in answer.axes if name not in hidden)]
         names += ["b", "verdict"] if answer.measure in OF_PAIRS else []
-        names += ["source", *answer.measures, *(["share"] if "all_deals" in table.columns else [])]
+        names += [*answer.measures, "winnable_share", "source"]
+        names += ["share"] if "all_deals" in table.columns else []
         columns = [
             name
             for name in topic.columns or dict.fromkeys([*names, "deals", "undecided", "all_deals"])

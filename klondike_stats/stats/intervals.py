@@ -69,6 +69,21 @@ def sum_of(parts: Sequence[Estimate]) -> Estimate:
     return Estimate(total, *ends)
 
 
+def ratio_of(part: Estimate, whole: Estimate) -> Estimate:
+    """Return the ratio of two independent shares, with Donner and Zou's interval.
+
+    Each end is the ratio at which `part - ratio * whole`, combined as in `sum_of`, touches zero.
+    """
+
+    def end(own: float, other: float, sign: int) -> float:
+        middle = part.value * whole.value
+        first, last = other * (2 * whole.value - other), own * (2 * part.value - own)
+        return (middle + sign * math.sqrt(max(0.0, middle**2 - first * last))) / first
+
+    (low, high), (least, most) = part.bounds, whole.bounds
+    return Estimate(part.value / whole.value, end(low, most, -1), end(high, least, 1))
+
+
 def z_score(confidence: float) -> float:
     return float(ndtri((1 + confidence) / 2))
 

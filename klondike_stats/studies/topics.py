@@ -8,7 +8,6 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import compress
 from typing import Any
 
 import polars as pl
@@ -26,6 +25,7 @@ from klondike_stats.questions.claims import Claim, as_typed, check_claim, is_mea
 from klondike_stats.questions.differences import OF_PAIRS
 from klondike_stats.questions.facts import reads_verdicts
 from klondike_stats.questions.measures import MEASURES, SUMMARY
+from klondike_stats.questions.published import winnable_share
 from klondike_stats.questions.question import (
     Case,
     Question,
@@ -45,7 +45,7 @@ from klondike_stats.texts.language import language
 
 _OF_CASES = ["where", "winnable_only", "by", "when", "cases", *PICK_KEYS]
 _OF_CLAIM = ["title", "answer", "chart_title", "holds"]
-_OF_QUESTION = ["table", "best", "ranked", "cited"]
+_OF_QUESTION = ["table", "best", "ranked", "cited", "published"]
 _OF_TOPIC = [
     *("name", "title", "text", "method", "mark", "log", "chart", "variant", "each", "fold"),
     *("case_title", "columns", "sources", "cards"),
@@ -87,7 +87,7 @@ def topic_of(given: Keys, cases: list[Case], samples: Samples, **fixed: Any) -> 
         cases,
         varies,
         values_of("measure", given.get("measure", usual)),
-        ceiling=given["deals"] if switch("`ceiling`", given.get("ceiling", False)) else 0,
+        ceiling=given.get("deals", 1) if switch("`ceiling`", given.get("ceiling", False)) else 0,
         **part(Question, _OF_QUESTION),
     )
     edits = Edits(**part(Edits, _OF_CHART))
@@ -118,13 +118,11 @@ def check_topic(topic: Topic, samples: Samples) -> None:
             'A `ceiling` is a share of deals that can be won. It needs measure = "win_rate", and '
             "deals that are not picked by `winnable`."
         )
-    check_verdicts(
-        max(
-            question.ceiling,
-            *(case.deals or 0 for case in compress(question.cases, asks_verdicts)),
-            0,
-        )
-    )
+    for case, asks in zip(question.cases, asks_verdicts, strict=True):
+        if question.published and (asks or question.ceiling):
+            winnable_share(samples[case.run].rules, answerer.confidence)
+        else:
+            check_verdicts(max(question.ceiling, (case.deals or 0) * asks))
     if topic.claims or topic.columns or topic.mark in MARKS:
         outline = answerer.outline(question)
         # All are in the table but the optional measures that the question does not list.

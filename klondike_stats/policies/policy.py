@@ -185,6 +185,7 @@ class BuiltIn(Generic[Settings, Remembered, Scratch]):
 
 @hot_kernel
 def _turn_the_stock(state: State, settings: Nothing, memory: Memory, scratch: Nothing) -> int:
+    memory.awaited = 0
     return in_turn(memory.queue, turn_unless_idle(state))
 
 
@@ -195,4 +196,5 @@ NO_BASE = BuiltIn(
     version=1,
     pace=200_000,
     offer=_turn_the_stock,
+    skips=True,
 )

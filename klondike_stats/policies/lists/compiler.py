@@ -9,6 +9,7 @@ A product or a remainder of two sums is the terms OPEN, one sum, OPEN, the other
 import ast
 from collections import Counter
 from functools import lru_cache, reduce
+from operator import or_
 from typing import NamedTuple
 
 import numpy as np
@@ -18,7 +19,7 @@ from klondike_stats.errors import InputError
 from klondike_stats.limits import MAX_MOVE_CAP
 from klondike_stats.policies.lists.conditions import DEEPEST, NUMBERS, parsed
 from klondike_stats.policies.lists.facts import FACTS, READERS
-from klondike_stats.policies.lists.kinds import A_DRAW, A_RECYCLE, ALL_KINDS, FROM_WASTE, KINDS
+from klondike_stats.policies.lists.kinds import A_DRAW, A_RECYCLE, KINDS
 from klondike_stats.policies.lists.rulelist import MAX_RULES, Rule, RuleList
 
 NO, YES = range(2)  # in place of a test
@@ -41,6 +42,7 @@ class Test(Record):
     low: int
     high: int
     constant: int
+    watches: int  # all that its facts do
     first_term: int = inline(np.int16)
     end_term: int = inline(np.int16)
     yes: int = inline(np.int16)
@@ -51,8 +53,7 @@ class Program(Record):
     plays: int  # the set of `play` rules
     played_kinds: int  # those that some `play` rule can match
     avoided_kinds: int
-    steady_kinds: int  # those for which a draw changes no rule's verdict
-    unsteady_rules: int  # the rules whose verdict a draw can change
+    watched: int  # all that the tests watch which were asked since it was cleared
     # Until these counts, drawing alone can change a rule's verdict on a card move.
     awaits_idle_passes: int
     awaits_recycles: int
@@ -85,7 +86,7 @@ class _Test(NamedTuple):
 @lru_cache(256)
 def compile_rules(rule_list: RuleList) -> Program:
     """Return a rule list as a `Program`, or raise `InputError` if it is too large."""
-    program, compiler = Program.new(steady_kinds=ALL_KINDS & ~FROM_WASTE), _Compiler(rule_list)
+    program, compiler = Program.new(), _Compiler(rule_list)
     on_cards: set[_Test] = set()  # the tests that are asked about a card move
     for index, rule in enumerate(rule_list.rules):
         program.plays |= (rule.verb == "play") << index
@@ -96,13 +97,8 @@ def compile_rules(rule_list: RuleList) -> Program:
             program.kinds_of[index] |= (start != NO) << kind
             program.played_kinds |= (start != NO and rule.verb == "play") << kind
             program.avoided_kinds |= (start != NO and rule.verb == "avoid") << kind
-            from_waste = start != NO and 1 << kind & FROM_WASTE != 0
-            program.unsteady_rules |= (from_waste or start in compiler.unsteady) << index
-            program.steady_kinds &= ~((start in compiler.unsteady) << kind)
             if not 1 << kind & (A_DRAW | A_RECYCLE):
                 on_cards |= compiler.leads_to.get(start, set())
-    if program.unsteady_rules & ~program.plays:  # what is struck out now may not be after a draw
-        program.unsteady_rules = -1
     _record_waits(program, on_cards)
     terms = [term for test in compiler.tests for term in test.terms]
     if len(compiler.tests) > _MOST_TESTS - 2 or len(terms) > _MOST_TERMS:
@@ -112,7 +108,8 @@ def compile_rules(rule_list: RuleList) -> Program:
     first = 0
     for test, place in compiler.tests.items():
         fields = test._asdict() | {"first_term": first, "end_term": first + len(test.terms)}
-        del fields["terms"]
+        watched = (FACTS[name].watches for name, _ in fields.pop("terms") if name in FACTS)
+        fields["watches"] = reduce(or_, watched, 0)
         program.tests[place], first = Test.new(**fields), fields["end_term"]
     return program
 
@@ -149,7 +146,6 @@ def _last_change(test: _Test, counter: str) -> int:
 class _Compiler:
     def __init__(self, rule_list: RuleList) -> None:
         self.tests: dict[_Test, int] = {}  # equal ones are kept once
-        self.unsteady: set[int] = set()  # tests that lead to a fact which a draw can change
         self.leads_to: dict[int, set[_Test]] = {NO: set(), YES: set()}  # itself included
         self._numbers, self._kind = NUMBERS | dict(rule_list.parameters), 0
 
@@ -238,9 +234,6 @@ class _Compiler:
     def _place(self, test: _Test) -> int:
         """Return a test's index in the program, adding the test if it is new."""
         place = self.tests.setdefault(test, len(self.tests) + 2)
-        reads_the_waste = not all(FACTS[name].steady for name, _ in test.terms if name in FACTS)
-        if reads_the_waste or {test.yes, test.no} & self.unsteady:
-            self.unsteady.add(place)
         self.leads_to[place] = {test}.union(
             *(self.leads_to.get(n, ()) for n in (test.yes, test.no))
         )

@@ -12,6 +12,7 @@ from klondike_stats.engine import state as states
 from klondike_stats.engine.bits import highest, lowest, only, size, without_lowest
 from klondike_stats.engine.cards import (
     ACES,
+    ANY_CARD,
     DECK,
     FIRST_JOKER,
     JOKERS,
@@ -43,7 +44,9 @@ class Fact(NamedTuple):
     meaning: str
     read: Reader | None = None
     kinds: int = 0  # of move, of which it is true without being read
-    steady: bool = True  # a draw that leaves cards in the stock cannot change it
+    # A draw that leaves cards in the stock changes it only if one of these cards comes to the top
+    # of the waste, or leaves it.
+    watches: int = 0
 
 
 FACTS = {
@@ -67,17 +70,19 @@ FACTS = {
 }
 
 
-def fact(read: Reader) -> Reader:
-    """Register a function as a fact, with its docstring as the description that users see."""
-    FACTS[read.__name__] = Fact(" ".join(str(read.__doc__).split())[:-1], kernel(read), 0, False)
-    return read
+def fact_watching(cards: int) -> Callable[[Reader], Reader]:
+    """Return a decorator that registers a fact, with its docstring as what users see of it."""
+
+    def register(read: Reader) -> Reader:
+        meaning = " ".join(str(read.__doc__).split())[:-1]
+        FACTS[read.__name__] = Fact(meaning, kernel(read), watches=cards)
+        return read
+
+    return register
 
 
-def steady_fact(read: Reader) -> Reader:
-    """Register a fact that ignores the waste and the stock, so is not reread after each draw."""
-    fact(read)
-    FACTS[read.__name__] = FACTS[read.__name__]._replace(steady=True)
-    return read
+fact = fact_watching(ANY_CARD)
+steady_fact = fact_watching(0)  # which ignores the waste and the stock
 
 
 @hot_kernel
@@ -297,13 +302,13 @@ def lowest_foundation(state: State, move: int) -> int:
     return states.lowest_foundation(state)
 
 
-@fact
+@fact_watching(KINGS)
 def king_waiting(state: State, move: int) -> int:
     """A king is the first face-up card on face-down ones, or tops the waste."""
     return (state.leads | state.waste_top) & KINGS != 0
 
 
-@fact
+@fact_watching(KINGS >> 4)
 def queen_waiting(state: State, move: int) -> int:
     """A queen is the first face-up card of a column, or tops the waste."""
     return (state.leads | state.waste_top) & KINGS >> 4 != 0

@@ -21,9 +21,10 @@ from klondike_stats.engine.candidates import (
     named_after,
     next_step,
 )
-from klondike_stats.engine.cards import UNSEEN
+from klondike_stats.engine.cards import ANY_CARD, UNSEEN
 from klondike_stats.engine.loop import Kernels, game_loop, game_player
 from klondike_stats.engine.moves import (
+    DRAW,
     MAX_MOVES,
     NO_MOVE,
     WASTE,
@@ -35,16 +36,15 @@ from klondike_stats.engine.moves import (
     target_of,
     turn_stock,
 )
-from klondike_stats.engine.placing import legal_targets, spaces
+from klondike_stats.engine.placing import legal_targets, placeable, spaces
 from klondike_stats.engine.play import play_move
 from klondike_stats.engine.state import LARGEST_DEAL, UNLIMITED, Cards, State, States
 from klondike_stats.limits import MAX_MOVE_CAP
 from klondike_stats.policies.lists.compiler import MOST_RULES, NO, OPEN, TIMES, YES, Program, Test
 from klondike_stats.policies.lists.facts import READERS, whole_idle_passes
-from klondike_stats.policies.lists.kinds import KINDS, kind_of, kinds_on_offer, list_kinds
+from klondike_stats.policies.lists.kinds import FROM_WASTE, WASTE_TO_COLUMN, WASTE_UP, kind_of, kinds_on_offer, list_kinds
 from klondike_stats.policies.tactics import turn_unless_idle
 
-_JUDGED = 1 << KINDS  # which is no kind
 read_fact = switch(tuple(READERS.values()))
 
 VERSION = 2  # raise it whenever a list's play or a fact's meaning changes
@@ -53,7 +53,7 @@ VERSION = 2  # raise it whenever a list's play or a fact's meaning changes
 class RuleScratch(Record):
     """A rule list's scratch space, with its counts of what each rule did."""
 
-    settled: int  # kinds of move that no `play` rule wants until a card moves or the pass ends
+    settled: int  # whether the last move was a draw that no rule had a say in
     queue: Queue
     last_strike: int  # `kept_moves + 1` when an `avoid` rule last struck out a move
     moves: Moves = inline(np.int32, MAX_MOVES)
@@ -67,14 +67,12 @@ class RuleScratch(Record):
 @hot_kernel
 def play_by_rule(state: State, program: Program, scratch: RuleScratch) -> int:
     """Return the first move of the `play` rules that has not been refused already."""
-    open_kinds = kinds_on_offer(state) & program.played_kinds & ~scratch.settled
-    if open_kinds == 0:
-        return NO_MOVE
-    refused = scratch.queue.refused
-    move = _first_rule_to_play(state, program, scratch, open_kinds)
-    # Nothing is settled if a rule fired: even one that only draws hides the rules below it.
-    scratch.settled = 0 if move or refused else program.steady_kinds | _JUDGED
-    return move
+    open_kinds = kinds_on_offer(state) & program.played_kinds
+    if scratch.settled and not state.waste_top & program.watched:
+        open_kinds &= FROM_WASTE
+    else:
+        program.watched = 0
+    return _first_rule_to_play(state, program, scratch, open_kinds) if open_kinds else NO_MOVE
 
 
 @kernel
@@ -84,7 +82,7 @@ def _first_rule_to_play(
     rules, kinds = 0, open_kinds
     while kinds:
         rules, kinds = rules | program.rules_for[lowest(kinds)], without_lowest(kinds)
-    rules &= program.plays & (program.unsteady_rules if scratch.settled else -1)
+    rules &= program.plays
     while rules:
         rule = lowest(rules)
         count = list_kinds(state, scratch.moves, open_kinds & program.kinds_of[rule])
@@ -158,6 +156,7 @@ def matches(state: State, program: Program, place: int, move: int) -> bool:
 def _total(state: State, program: Program, test: Test, move: int) -> int:
     """Return the value of a test's sum for a move."""
     total, depth = test.constant, 0
+    program.watched |= test.watches
     for term in range(test.first_term, test.end_term):
         fact, factor = program.facts[term], program.factors[term]
         if fact >= 0:
@@ -174,7 +173,6 @@ def _total(state: State, program: Program, test: Test, move: int) -> int:
 class OverlayScratch(RuleScratch):
     """The scratch space of a rule list and of its dealings with the base."""
 
-    moment: int  # changes when a card moves, the stock runs out or a pass begins
     asked: int  # how many candidates the base has offered in this decision
     resigned: int  # whether the last of them was to resign
     rehearsed: Plan
@@ -184,11 +182,11 @@ class OverlayScratch(RuleScratch):
 
 def overlay(base: Kernels) -> Kernels:
     """Return the kernels that play any rule list on top of this base."""
-    return _overlay(base.begin, base.candidate)
+    return _overlay(base.begin, base.candidate, base.skips)
 
 
 @cache
-def _overlay(base_begin: Any, base_candidate: Any) -> Kernels:
+def _overlay(base_begin: Any, base_candidate: Any, skips: bool) -> Kernels:
     def begin_with_list(memory: Memory, scratch: Pair[OverlayScratch, Any]) -> None:
         _clear(scratch.first)
         base_begin(memory, scratch.second)
@@ -213,32 +211,46 @@ def _overlay(base_begin: Any, base_candidate: Any) -> Kernels:
                 offered = _instead_of_resigning(state, program, own)
             is_new = own.asked > 1 or not memory.resumed
             move = offered and _allowed(state, program, own, memory.plan, is_new, offered)
+        _settle(state, program, own, memory, move == DRAW and nth == 0 and own.asked == 1)
         return move
 
     begin = hot_kernel(named_after(base_candidate, begin_with_list))
     candidate = hot_kernel(named_after(base_candidate, candidate_with_list))
-    return Kernels(begin, candidate, game_loop(begin, game_player(candidate)))
+    return Kernels(begin, candidate, game_loop(begin, game_player(candidate, skips)), skips)
 
 
 @hot_kernel
 def _clear(scratch: OverlayScratch) -> None:
-    scratch.moment, scratch.last_strike = -1, 0
+    scratch.settled, scratch.last_strike = False, 0
     for rule in range(MOST_RULES):
         scratch.struck_since[rule] = 0
 
 
 @hot_kernel
 def _prepare(state: State, scratch: OverlayScratch, nth: int) -> None:
-    """Prepare for the nth candidate, and drop what was cached if a card moved or a pass ended."""
-    moment = state.kept_moves << 32 | state.recycles << 1 | (state.stock == 0)
-    if moment != scratch.moment:
-        scratch.moment, scratch.settled = moment, 0
+    """Prepare for the nth candidate."""
+    scratch.settled &= nth == 0 and state.stock != 0
     scratch.queue.refused = nth
     if nth == 0:
         scratch.asked, scratch.resigned = 0, False
     elif scratch.asked == 0:  # a rule's move was refused, so that rule did not decide
         scratch.decided[scratch.made_by[state.moves] - 1] -= 1
         scratch.made_by[state.moves] = 0
+
+
+@hot_kernel
+def _settle(
+    state: State, program: Program, scratch: OverlayScratch, memory: Memory, base_draws: bool
+) -> None:
+    """Note whether the rules had no say in a draw, and which waste cards could give them one."""
+    scratch.settled = (
+        base_draws
+        and scratch.last_strike <= state.kept_moves
+        and not state.waste_top & program.watched
+    )
+    up = state.wanted if program.played_kinds & WASTE_UP else 0
+    across = placeable(state) if program.played_kinds & WASTE_TO_COLUMN else 0
+    memory.awaited |= program.watched | up | across if scratch.settled else ANY_CARD
 
 
 @kernel

@@ -195,7 +195,7 @@ class _Compiler:
                 self._add_pair(total, left, isinstance(sign, ast.Mult), right, factor)
             case ast.UnaryOp(op=sign, operand=operand):
                 self._add(total, operand, factor if isinstance(sign, ast.UAdd) else -factor)
-            case ast.Name(id=name) if name in READERS and not FACTS[name].kinds & self._kind:
+            case ast.Name(id=name) if name in FACTS and FACTS[name].is_read_for(self._kind):
                 total[(name, 1),] += factor
             case ast.Name(id=name) if name in FACTS:
                 total[()] += factor * bool(FACTS[name].kinds & self._kind)

@@ -44,9 +44,13 @@ class Fact(NamedTuple):
     meaning: str
     read: Reader | None = None
     kinds: int = 0  # of move, of which it is true without being read
+    never: int = 0  # the kinds for which it is 0 without being read
     # A draw that leaves cards in the stock changes it only if one of these cards comes to the top
     # of the waste, or leaves it.
     watches: int = 0
+
+    def is_read_for(self, kind: int) -> bool:
+        return bool(self.read) and not (self.kinds | self.never) & kind
 
 
 FACTS = {
@@ -442,7 +446,16 @@ def draw_count(state: State, move: int) -> int:
     return state.rules.draw
 
 
-FACTS["to_space"] = FACTS["to_space"]._replace(kinds=kinds.SPACE_TO_SPACE)
+FACTS |= {
+    name: FACTS[name]._replace(kinds=always, never=never)
+    for name, always, never in (
+        ("to_space", kinds.SPACE_TO_SPACE, kinds.ACROSS_AND_EMPTY),
+        ("frees_foundation", kinds.SPLIT_TO_GO_UP, kinds.IDLE_SPLIT),
+        ("frees_run", 0, kinds.IDLE_TAKE_BACK),
+        ("freed_face_down", 0, kinds.IDLE_TAKE_BACK),
+        ("frees_waste", 0, kinds.IDLE_TAKE_BACK),
+    )
+}
 READERS = {name: each.read for name, each in FACTS.items() if each.read}
 # Those that describe a position, whatever the move.
 POSITION_FACTS = (

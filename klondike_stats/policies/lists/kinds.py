@@ -1,7 +1,12 @@
-"""The kinds of move. A rule is compiled for each, so most moves need no condition worked out."""
+"""The kinds of move. A rule is compiled for each, so most moves need no condition worked out.
+
+Splits and take-backs are on offer at most turns and seldom of use, so the idle ones have kinds of
+their own, which most lists never have to look at.
+"""
 
 from klondike_stats.compiled.declare import hot_kernel
-from klondike_stats.engine.cards import KINGS
+from klondike_stats.engine.bits import only
+from klondike_stats.engine.cards import DECK, KINGS, hosts
 from klondike_stats.engine.moves import (
     DRAW,
     FOUNDATION,
@@ -11,6 +16,7 @@ from klondike_stats.engine.moves import (
     add_moves_up,
     add_take_backs,
     add_waste_placings,
+    card_of,
     count_of,
     source_of,
     takes_whole_run,
@@ -18,25 +24,29 @@ from klondike_stats.engine.moves import (
     turn_stock,
 )
 from klondike_stats.engine.placing import SPACE, placeable
-from klondike_stats.engine.state import State, can_recycle, returnable
+from klondike_stats.engine.state import MAX_COLUMNS, State, can_recycle, card_at, returnable
 
-KINDS = 12
+KINDS = 14
 (
     UP_OFF_A_RUN,
     UP_AND_TURN,
     UP_AND_EMPTY,
-    SPLIT_A_RUN,
+    IDLE_SPLIT,
     ACROSS_AND_TURN,
     ACROSS_AND_EMPTY,
     SPACE_TO_SPACE,
     WASTE_UP,
     WASTE_TO_COLUMN,
-    TAKE_BACK,
+    SPLIT_TO_GO_UP,  # which uncovers a card that can go up
+    IDLE_TAKE_BACK,
+    TAKE_BACK_A_HOST,  # of a whole run or of the waste card
     A_DRAW,
     A_RECYCLE,
 ) = (1 << kind for kind in range(KINDS))
 
 COLUMN_UP = UP_OFF_A_RUN | UP_AND_TURN | UP_AND_EMPTY
+SPLIT_A_RUN = IDLE_SPLIT | SPLIT_TO_GO_UP
+TAKE_BACK = IDLE_TAKE_BACK | TAKE_BACK_A_HOST
 WHOLE_RUN = ACROSS_AND_TURN | ACROSS_AND_EMPTY
 ACROSS = SPLIT_A_RUN | WHOLE_RUN | SPACE_TO_SPACE
 FROM_WASTE = WASTE_UP | WASTE_TO_COLUMN
@@ -48,29 +58,50 @@ def kind_of(state: State, move: int) -> int:
     source, up = source_of(move), target_of(move) == FOUNDATION
     if count_of(move) == 0:
         return A_DRAW if move == DRAW else A_RECYCLE
-    if source >= WASTE:
-        return TAKE_BACK if source != WASTE else WASTE_UP if up else WASTE_TO_COLUMN
+    if source == WASTE:
+        return WASTE_UP if up else WASTE_TO_COLUMN
+    if source == FOUNDATION:
+        return TAKE_BACK_A_HOST if only(card_of(move)) & _hosts_wanted(state) else IDLE_TAKE_BACK
     leaves = takes_whole_run(state, move) * (1 + (state.face_down[source] == 0))
     if up:
         return UP_OFF_A_RUN << leaves
-    return SPLIT_A_RUN << leaves + (leaves == 2 and state.height[target_of(move)] == 0)
+    if leaves:
+        return IDLE_SPLIT << leaves + (leaves == 2 and state.height[target_of(move)] == 0)
+    uncovered = card_at(state, source, state.height[source] - count_of(move) - 1)
+    return SPLIT_TO_GO_UP if only(uncovered) & state.wanted else IDLE_SPLIT
 
 
 @hot_kernel
 def kinds_on_offer(state: State) -> int:
     """Return a superset of the kinds of the legal moves, cheaply."""
-    cards = placeable(state)
+    cards, going_up = placeable(state), state.tops & state.wanted
+    on_face_down, on_the_table, in_a_run = 0, KINGS, _across(state, SPLIT_A_RUN)
+    for column in range(MAX_COLUMNS):
+        on_face_down |= state.lead[column] if state.face_down[column] else 0
+        on_the_table |= 0 if state.face_down[column] else state.lead[column]
+    uncoverable = DECK if state.rules.jokers else hosts(in_a_run & cards)
+    take_backs = returnable(state) & cards
     return int(
-        (state.tops & state.wanted != 0) * COLUMN_UP
-        | (_across(state, SPLIT_A_RUN) & cards != 0) * SPLIT_A_RUN
-        | (_across(state, WHOLE_RUN) & cards != 0) * WHOLE_RUN
+        (going_up & in_a_run != 0) * UP_OFF_A_RUN
+        | (going_up & on_face_down != 0) * UP_AND_TURN
+        | (going_up & on_the_table != 0) * UP_AND_EMPTY
+        | (in_a_run & cards != 0) * IDLE_SPLIT
+        | (uncoverable & state.face_up & state.wanted != 0) * SPLIT_TO_GO_UP
+        | (on_face_down & cards != 0) * ACROSS_AND_TURN
+        | (on_the_table & _across(state, WHOLE_RUN) & cards != 0) * ACROSS_AND_EMPTY
         | (state.tops & SPACE != 0) * SPACE_TO_SPACE
         | (state.waste_top & state.wanted != 0) * WASTE_UP
         | (state.waste_top & cards != 0) * WASTE_TO_COLUMN
-        | (returnable(state) & cards != 0) * TAKE_BACK
+        | (take_backs != 0) * IDLE_TAKE_BACK
+        | (take_backs & _hosts_wanted(state) != 0) * TAKE_BACK_A_HOST
         | (state.stock != 0) * A_DRAW
         | can_recycle(state) * A_RECYCLE
     )
+
+
+@hot_kernel
+def _hosts_wanted(state: State) -> int:
+    return hosts(state.leads | state.waste_top)
 
 
 @hot_kernel

@@ -21,7 +21,7 @@ from klondike_stats.engine.candidates import (
     named_after,
     next_step,
 )
-from klondike_stats.engine.cards import ANY_CARD, UNSEEN
+from klondike_stats.engine.cards import ANY_CARD, UNSEEN, guests
 from klondike_stats.engine.loop import Kernels, game_loop, game_player
 from klondike_stats.engine.moves import (
     DRAW,
@@ -38,7 +38,7 @@ from klondike_stats.engine.moves import (
 )
 from klondike_stats.engine.placing import legal_targets, placeable, spaces
 from klondike_stats.engine.play import play_move
-from klondike_stats.engine.state import LARGEST_DEAL, UNLIMITED, Cards, State, States
+from klondike_stats.engine.state import LARGEST_DEAL, UNLIMITED, Cards, State, States, returnable
 from klondike_stats.limits import MAX_MOVE_CAP
 from klondike_stats.policies.lists.compiler import MOST_RULES, NO, OPEN, TIMES, YES, Program, Test
 from klondike_stats.policies.lists.facts import READERS, whole_idle_passes
@@ -71,7 +71,8 @@ def play_by_rule(state: State, program: Program, scratch: RuleScratch) -> int:
     if scratch.settled and not state.waste_top & program.watched:
         open_kinds &= FROM_WASTE
     else:
-        program.watched = 0
+        # The waste card can change a take-back's kind.
+        program.watched = guests(returnable(state) & placeable(state))
     return _first_rule_to_play(state, program, scratch, open_kinds) if open_kinds else NO_MOVE
 
 

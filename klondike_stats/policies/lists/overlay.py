@@ -45,7 +45,7 @@ from klondike_stats.policies.lists.facts import READERS, whole_idle_passes
 from klondike_stats.policies.lists.kinds import FROM_WASTE, WASTE_TO_COLUMN, WASTE_UP, kind_of, kinds_on_offer, list_kinds
 from klondike_stats.policies.tactics import turn_unless_idle
 
-read_fact = switch(tuple(READERS.values()))
+_call_reader = switch(tuple(READERS.values()))
 
 VERSION = 2  # raise it whenever a list's play or a fact's meaning changes
 
@@ -154,6 +154,15 @@ def matches(state: State, program: Program, place: int, move: int) -> bool:
 
 
 @kernel
+def read_fact(fact: int, state: State, move: int) -> int:
+    """Return a fact by its number.
+
+    Inlined into a loop, the start of every fact would be worked out ahead of it.
+    """
+    return _call_reader(fact, state, move)
+
+
+@hot_kernel
 def _total(state: State, program: Program, test: Test, move: int) -> int:
     """Return the value of a test's sum for a move."""
     total, depth = test.constant, 0

@@ -52,10 +52,9 @@ def test_every_fact_is_what_the_view_shows(rules):
             for move in position.moves:
                 kind = read_all(position.state(), move.code, values)
                 ours = {name: bool(each.kinds & kind) for name, each in FACTS.items()}
-                ours |= {
-                    name: max(ours[name], value)
-                    for name, value in zip(READERS, values.tolist(), strict=True)
-                }
+                for name, value in zip(READERS, values.tolist(), strict=True):
+                    assert FACTS[name].is_read_for(kind) or ours[name] == value
+                    ours[name] = value
                 del ours["moves_since_gain"]  # which no view shows
                 assert ours == facts(position.view, move, idle, slow=True)
                 for name, value in ours.items():
@@ -102,6 +101,23 @@ rules_of_a_list = st.builds(
 def test_a_rule_that_draws_hides_no_rule_below_it(when):
     rules = [{"play": f"is_draw and {when}"}, {"play": PROGRESS}]
     assert lines("draw3", rules, 3) == lines("draw3", as_function(rules), 3)
+
+
+@pytest.mark.parametrize("label", ["draw3", "draw1"])
+@pytest.mark.parametrize(
+    "rule",
+    [
+        "is_take_back and frees_waste",
+        "splits_run and frees_waste",
+        "empties_column and not to_space and king_waiting",
+        "empties_column and not to_space and not queen_waiting",
+        "to_foundation and waste_size == 7",
+    ],
+)
+@pytest.mark.filterwarnings("ignore::klondike_stats.KlondikeWarning")
+def test_a_run_of_draws_stops_at_a_card_that_changes_a_verdict(rule, label):
+    rules = [{"play": "turns_card or from_waste and to_column"}, {"play": rule}]
+    assert lines(label, rules, 4) == lines(label, as_function(rules), 4)
 
 
 @settings(max_examples=40)

@@ -2,6 +2,7 @@
 
 A test asks whether a sum of facts lies in a range, and names the test to go to for yes and for no.
 What the kind of move or a parameter already settles is worked out here, and costs nothing in play.
+What a `play` rule demands of the position alone is its guard, asked before any move is listed.
 
 A product or a remainder of two sums is the terms OPEN, one sum, OPEN, the other, and its sign.
 """
@@ -18,7 +19,7 @@ from klondike_stats.compiled.declare import Array, Grid, Record, inline
 from klondike_stats.errors import InputError
 from klondike_stats.limits import MAX_MOVE_CAP
 from klondike_stats.policies.lists.conditions import DEEPEST, NUMBERS, parsed
-from klondike_stats.policies.lists.facts import FACTS, READERS
+from klondike_stats.policies.lists.facts import FACTS, POSITION_FACTS, READERS
 from klondike_stats.policies.lists.kinds import A_DRAW, A_RECYCLE, KINDS
 from klondike_stats.policies.lists.rulelist import MAX_RULES, Rule, RuleList
 
@@ -42,7 +43,7 @@ class Test(Record):
     low: int
     high: int
     constant: int
-    watches: int  # all that its facts do
+    watches: int  # the cards that its facts watch
     first_term: int = inline(np.int16)
     end_term: int = inline(np.int16)
     yes: int = inline(np.int16)
@@ -53,7 +54,7 @@ class Program(Record):
     plays: int  # the set of `play` rules
     played_kinds: int  # those that some `play` rule can match
     avoided_kinds: int
-    watched: int  # all that the tests watch which were asked since it was cleared
+    watched: int  # the cards that the tests asked lately watch; see `Fact`
     # Until these counts, drawing alone can change a rule's verdict on a card move.
     awaits_idle_passes: int
     awaits_recycles: int
@@ -62,6 +63,7 @@ class Program(Record):
     reads_the_pass: bool
     rules_for: Array[int] = inline(np.int64, KINDS)  # the rules that can match each kind
     kinds_of: Array[int] = inline(np.int64, MOST_RULES)  # the kinds that each rule can match
+    guards: Array[int] = inline(np.int16, MOST_RULES)  # the first test of each
     starts: Grid[int] = inline(np.int16, MOST_RULES, KINDS)  # the first test
     ranks: Grid[int] = inline(np.int16, MOST_RULES, KINDS)  # the test whose sum ranks, or NO
     facts: Array[int] = inline(np.int8, _MOST_TERMS)
@@ -90,6 +92,7 @@ def compile_rules(rule_list: RuleList) -> Program:
     on_cards: set[_Test] = set()  # the tests that are asked about a card move
     for index, rule in enumerate(rule_list.rules):
         program.plays |= (rule.verb == "play") << index
+        program.guards[index] = guard = compiler.guard(rule)
         for kind in range(KINDS):
             start, rank = compiler.rule(rule, 1 << kind)
             program.starts[index, kind], program.ranks[index, kind] = start, rank
@@ -97,8 +100,8 @@ def compile_rules(rule_list: RuleList) -> Program:
             program.kinds_of[index] |= (start != NO) << kind
             program.played_kinds |= (start != NO and rule.verb == "play") << kind
             program.avoided_kinds |= (start != NO and rule.verb == "avoid") << kind
-            if not 1 << kind & (A_DRAW | A_RECYCLE):
-                on_cards |= compiler.leads_to.get(start, set())
+            if start != NO and not 1 << kind & (A_DRAW | A_RECYCLE):
+                on_cards.update(*(compiler.leads_to.get(place, ()) for place in (guard, start)))
     _record_waits(program, on_cards)
     terms = [term for test in compiler.tests for term in test.terms]
     if len(compiler.tests) > _MOST_TESTS - 2 or len(terms) > _MOST_TERMS:
@@ -149,10 +152,14 @@ class _Compiler:
         self.leads_to: dict[int, set[_Test]] = {NO: set(), YES: set()}  # itself included
         self._numbers, self._kind = NUMBERS | dict(rule_list.parameters), 0
 
+    def guard(self, rule: Rule) -> int:
+        """Compile a rule's guard, and return its first test."""
+        return self._branch(_guard_and_rest(rule)[0], YES, NO)
+
     def rule(self, rule: Rule, kind: int) -> tuple[int, int]:
         """Compile a rule for one kind of move. Return its first test, and the test that ranks."""
         self._kind = kind
-        start, total, weight = self._branch(parsed(rule.condition), YES, NO), Sum(), 1
+        start, total, weight = self._branch(_guard_and_rest(rule)[1], YES, NO), Sum(), 1
         for key in map(parsed, reversed(rule.keys)):  # each outweighs all that follow it
             self._add(total, key, weight if rule.order == "most" else -weight)
             weight = _checked_size(weight * (2 * self._largest(key) + 1))
@@ -238,6 +245,22 @@ class _Compiler:
             *(self.leads_to.get(n, ()) for n in (test.yes, test.no))
         )
         return min(place, _MOST_TESTS)
+
+
+def _guard_and_rest(rule: Rule) -> tuple[ast.expr, ast.expr]:
+    """Return two conditions that both hold just when a rule's does."""
+    match parsed(rule.condition):
+        case ast.BoolOp(op=ast.And(), values=parts) if rule.verb == "play":
+            guard = [part for part in parts if _is_about_the_position(part)]
+            rest = [part for part in parts if part not in guard]
+            return ast.BoolOp(ast.And(), guard), ast.BoolOp(ast.And(), rest)
+        case whole:
+            return ast.Constant(1), whole
+
+
+def _is_about_the_position(node: ast.expr) -> bool:
+    names = {each.id for each in ast.walk(node) if isinstance(each, ast.Name)}
+    return names & FACTS.keys() <= {*POSITION_FACTS}
 
 
 def _sum(total: Sum) -> _Test:

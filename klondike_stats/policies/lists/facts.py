@@ -451,8 +451,8 @@ FACTS |= {
     for name, always, never in (
         ("to_space", kinds.SPACE_TO_SPACE, kinds.ACROSS_AND_EMPTY),
         ("frees_foundation", kinds.SPLIT_TO_GO_UP, kinds.IDLE_SPLIT),
-        ("frees_run", 0, kinds.IDLE_TAKE_BACK),
-        ("freed_face_down", 0, kinds.IDLE_TAKE_BACK),
+        ("frees_run", 0, kinds.IDLE_TAKE_BACK | kinds.WASTE_FOR_LATER),
+        ("freed_face_down", 0, kinds.IDLE_TAKE_BACK | kinds.WASTE_FOR_LATER),
         ("frees_waste", 0, kinds.IDLE_TAKE_BACK),
     )
 }

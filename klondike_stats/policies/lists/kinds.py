@@ -1,12 +1,12 @@
 """The kinds of move. A rule is compiled for each, so most moves need no condition worked out.
 
 Splits and take-backs are on offer at most turns and seldom of use, so the idle ones have kinds of
-their own, which most lists never have to look at.
+their own, which most lists never look at.
 """
 
 from klondike_stats.compiled.declare import hot_kernel
 from klondike_stats.engine.bits import only
-from klondike_stats.engine.cards import DECK, KINGS, hosts
+from klondike_stats.engine.cards import DECK, JOKERS, KINGS, hosts
 from klondike_stats.engine.moves import (
     DRAW,
     FOUNDATION,
@@ -26,7 +26,7 @@ from klondike_stats.engine.moves import (
 from klondike_stats.engine.placing import SPACE, placeable
 from klondike_stats.engine.state import MAX_COLUMNS, State, can_recycle, card_at, returnable
 
-KINDS = 14
+KINDS = 15
 (
     UP_OFF_A_RUN,
     UP_AND_TURN,
@@ -36,7 +36,8 @@ KINDS = 14
     ACROSS_AND_EMPTY,
     SPACE_TO_SPACE,
     WASTE_UP,
-    WASTE_TO_COLUMN,
+    WASTE_FOR_LATER,
+    WASTE_FOR_A_RUN,  # which can then go on it
     SPLIT_TO_GO_UP,  # which uncovers a card that can go up
     IDLE_TAKE_BACK,
     TAKE_BACK_A_HOST,  # of a whole run or of the waste card
@@ -47,6 +48,7 @@ KINDS = 14
 COLUMN_UP = UP_OFF_A_RUN | UP_AND_TURN | UP_AND_EMPTY
 SPLIT_A_RUN = IDLE_SPLIT | SPLIT_TO_GO_UP
 TAKE_BACK = IDLE_TAKE_BACK | TAKE_BACK_A_HOST
+WASTE_TO_COLUMN = WASTE_FOR_LATER | WASTE_FOR_A_RUN
 WHOLE_RUN = ACROSS_AND_TURN | ACROSS_AND_EMPTY
 ACROSS = SPLIT_A_RUN | WHOLE_RUN | SPACE_TO_SPACE
 FROM_WASTE = WASTE_UP | WASTE_TO_COLUMN
@@ -59,7 +61,7 @@ def kind_of(state: State, move: int) -> int:
     if count_of(move) == 0:
         return A_DRAW if move == DRAW else A_RECYCLE
     if source == WASTE:
-        return WASTE_UP if up else WASTE_TO_COLUMN
+        return WASTE_UP if up else _waste_to_column(state)
     if source == FOUNDATION:
         return TAKE_BACK_A_HOST if only(card_of(move)) & _hosts_wanted(state) else IDLE_TAKE_BACK
     leaves = takes_whole_run(state, move) * (1 + (state.face_down[source] == 0))
@@ -77,8 +79,9 @@ def kinds_on_offer(state: State) -> int:
     cards, going_up = placeable(state), state.tops & state.wanted
     on_face_down, on_the_table, in_a_run = 0, KINGS, _across(state, SPLIT_A_RUN)
     for column in range(MAX_COLUMNS):
-        on_face_down |= state.lead[column] if state.face_down[column] else 0
-        on_the_table |= 0 if state.face_down[column] else state.lead[column]
+        covers = -int(state.face_down[column]) >> 63  # all ones or none, with no branch
+        on_face_down |= state.lead[column] & covers
+        on_the_table |= state.lead[column] & ~covers
     uncoverable = DECK if state.rules.jokers else hosts(in_a_run & cards)
     take_backs = returnable(state) & cards
     return int(
@@ -91,12 +94,17 @@ def kinds_on_offer(state: State) -> int:
         | (on_the_table & _across(state, WHOLE_RUN) & cards != 0) * ACROSS_AND_EMPTY
         | (state.tops & SPACE != 0) * SPACE_TO_SPACE
         | (state.waste_top & state.wanted != 0) * WASTE_UP
-        | (state.waste_top & cards != 0) * WASTE_TO_COLUMN
+        | (state.waste_top & cards != 0) * _waste_to_column(state)
         | (take_backs != 0) * IDLE_TAKE_BACK
         | (take_backs & _hosts_wanted(state) != 0) * TAKE_BACK_A_HOST
         | (state.stock != 0) * A_DRAW
         | can_recycle(state) * A_RECYCLE
     )
+
+
+@hot_kernel
+def _waste_to_column(state: State) -> int:
+    return WASTE_FOR_A_RUN if state.waste_top & (hosts(state.leads) | JOKERS) else WASTE_FOR_LATER
 
 
 @hot_kernel

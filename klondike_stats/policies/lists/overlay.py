@@ -42,7 +42,14 @@ from klondike_stats.engine.state import LARGEST_DEAL, UNLIMITED, Cards, State, S
 from klondike_stats.limits import MAX_MOVE_CAP
 from klondike_stats.policies.lists.compiler import MOST_RULES, NO, OPEN, TIMES, YES, Program, Test
 from klondike_stats.policies.lists.facts import READERS, whole_idle_passes
-from klondike_stats.policies.lists.kinds import FROM_WASTE, WASTE_TO_COLUMN, WASTE_UP, kind_of, kinds_on_offer, list_kinds
+from klondike_stats.policies.lists.kinds import (
+    FROM_WASTE,
+    WASTE_TO_COLUMN,
+    WASTE_UP,
+    kind_of,
+    kinds_on_offer,
+    list_kinds,
+)
 from klondike_stats.policies.tactics import turn_unless_idle
 
 _call_reader = switch(tuple(READERS.values()))
@@ -53,7 +60,10 @@ VERSION = 2  # raise it whenever a list's play or a fact's meaning changes
 class RuleScratch(Record):
     """A rule list's scratch space, with its counts of what each rule did."""
 
-    settled: int  # whether the last move was a draw that no rule had a say in
+    # Whether the last move was a draw that no rule had a say in. If so, the rules' verdicts stand
+    # until a watched card turns up, and only the new waste card has to be judged.
+    settled: int
+    awake: int  # the `play` rules whose guards have not failed since the verdicts were reached
     queue: Queue
     last_strike: int  # `kept_moves + 1` when an `avoid` rule last struck out a move
     moves: Moves = inline(np.int32, MAX_MOVES)
@@ -71,36 +81,42 @@ def play_by_rule(state: State, program: Program, scratch: RuleScratch) -> int:
     if scratch.settled and not state.waste_top & program.watched:
         open_kinds &= FROM_WASTE
     else:
-        # The waste card can change a take-back's kind.
-        program.watched = guests(returnable(state) & placeable(state))
-    return _first_rule_to_play(state, program, scratch, open_kinds) if open_kinds else NO_MOVE
-
-
-@kernel
-def _first_rule_to_play(
-    state: State, program: Program, scratch: RuleScratch, open_kinds: int
-) -> int:
+        scratch.awake = program.plays
+        program.watched = guests(returnable(state) & placeable(state))  # see `TAKE_BACK_A_HOST`
     rules, kinds = 0, open_kinds
     while kinds:
         rules, kinds = rules | program.rules_for[lowest(kinds)], without_lowest(kinds)
-    rules &= program.plays
+    rules &= scratch.awake
     while rules:
         rule = lowest(rules)
-        count = list_kinds(state, scratch.moves, open_kinds & program.kinds_of[rule])
-        while True:
-            best = _best_match(state, program, scratch, rule, count)
-            if best < 0:
-                break
-            move, scratch.moves[best] = int(scratch.moves[best]), NO_MOVE
-            against = rule_against(state, program, move, rule) if program.avoided_kinds else 0
-            if against:
-                note_strike(state, scratch, against)
-            elif in_turn(scratch.queue, move):
-                scratch.decided[rule] += 1
-                scratch.made_by[state.moves] = rule + 1
+        if matches(state, program, program.guards[rule], NO_MOVE):
+            move = _move_of_rule(state, program, scratch, rule, open_kinds)
+            if move:
                 return move
+        else:
+            scratch.awake ^= only(rule)
         rules = without_lowest(rules)
     return NO_MOVE
+
+
+@hot_kernel
+def _move_of_rule(
+    state: State, program: Program, scratch: RuleScratch, rule: int, open_kinds: int
+) -> int:
+    """Return a rule's best move that is neither struck out nor refused, or `NO_MOVE`."""
+    count = list_kinds(state, scratch.moves, open_kinds & program.kinds_of[rule])
+    while True:
+        best = _best_match(state, program, scratch, rule, count)
+        if best < 0:
+            return NO_MOVE
+        move, scratch.moves[best] = int(scratch.moves[best]), NO_MOVE
+        against = rule_against(state, program, move, rule) if program.avoided_kinds else 0
+        if against:
+            note_strike(state, scratch, against)
+        elif in_turn(scratch.queue, move):
+            scratch.decided[rule] += 1
+            scratch.made_by[state.moves] = rule + 1
+            return move
 
 
 @hot_kernel
@@ -165,8 +181,17 @@ def read_fact(fact: int, state: State, move: int) -> int:
 @hot_kernel
 def _total(state: State, program: Program, test: Test, move: int) -> int:
     """Return the value of a test's sum for a move."""
-    total, depth = test.constant, 0
     program.watched |= test.watches
+    first = np.uint64(test.first_term)
+    if test.end_term == test.first_term + 1:
+        return test.constant + program.factors[first] * read_fact(program.facts[first], state, move)
+    return _long_total(state, program, test, move)
+
+
+@kernel
+def _long_total(state: State, program: Program, test: Test, move: int) -> int:
+    """Return the value of a sum of any length."""
+    total, depth = test.constant, 0
     for term in range(test.first_term, test.end_term):
         fact, factor = program.facts[term], program.factors[term]
         if fact >= 0:
@@ -221,7 +246,8 @@ def _overlay(base_begin: Any, base_candidate: Any, skips: bool) -> Kernels:
                 offered = _instead_of_resigning(state, program, own)
             is_new = own.asked > 1 or not memory.resumed
             move = offered and _allowed(state, program, own, memory.plan, is_new, offered)
-        _settle(state, program, own, memory, move == DRAW and nth == 0 and own.asked == 1)
+        base_draws = move == DRAW and nth == 0 and own.asked == 1
+        _settle(state, program, own, memory, base_draws)
         return move
 
     begin = hot_kernel(named_after(base_candidate, begin_with_list))

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from klondike_stats.advice.looks import games_at, is_precise, least_mistake, looks_up_to
 from klondike_stats.advice.rollouts import (
     Endings,
     RollOuts,
@@ -21,19 +22,13 @@ from klondike_stats.advice.rollouts import (
 from klondike_stats.advice.routes import Guide, cards_to_see, hides_nothing
 from klondike_stats.game.notation import Move
 from klondike_stats.game.position import Position
-from klondike_stats.game.rules import Goal, Rules
+from klondike_stats.game.rules import Goal
 from klondike_stats.solver.solver import Solver
 from klondike_stats.stats.intervals import Estimate, Row, sum_of
 from klondike_stats.stats.paired import paired_p_value
 
 _MOST_SOLVES, _LONGEST_FOLLOW_UP = 16, 20
 _CLOSER_LOOK = 4  # times the reshuffles, for the move that lost the game
-
-
-def least_mistake(rules: Rules, goal: Goal) -> float:
-    """Return the least loss that is a mistake. A move that loses the game may cost less."""
-    least = {"wins": 0.02, "dollars": rules.card_price / 5, "score": rules.foundation_points or 1}
-    return least[goal.name]
 
 
 def verdicts(positions: Sequence[Position], budget: int) -> list[str | None]:
@@ -63,6 +58,7 @@ class Reviewer:
     roll_outs: RollOuts
     goal: Goal
     reshuffles: int
+    may_stop: bool  # sooner, for a move that is surely no mistake
     confidence: float
     budget: int
     moves: int  # of the whole game, among which the level is shared
@@ -72,7 +68,8 @@ class Reviewer:
         position, played = steps[0]
         rules, count = position.rules, self.reshuffles * (_CLOSER_LOOK if fatal else 1)
         tried = [played, *self._rivals(position, played, count)]
-        games = self.roll_outs.games(position, tried, range(count))
+        games = self._games_until_cleared(position, tried, count, self.may_stop and not fatal)
+        count = games.shape[1]
         values = dict(zip(tried, results_of(games, rules, self.goal), strict=True))
         rival = tried[-1]
         if len(tried) == 3 and not self._beats(values[rival], values[tried[1]], 1):
@@ -108,6 +105,21 @@ class Reviewer:
             plan = self._guide.options(position).routes[rival].plan
             row |= {"better": str(rival), "better_plan": plan, "position_before": str(position)}
         return row
+
+    def _games_until_cleared(
+        self, position: Position, tried: Sequence[Move], most: int, may_stop: bool
+    ) -> Endings:
+        """Return the games of these moves, stopping early if the first is surely no mistake.
+
+        A mistake is only ever found in the whole sample, so the early looks cost its test nothing.
+        """
+        rules, looks = position.rules, looks_up_to(most, self.confidence, may_stop)
+        for look, games in games_at(looks, self.roll_outs, position, tried):
+            played, *rivals = results_of(games, rules, self.goal)
+            cleared = look.rules_out(least_mistake(rules, self.goal), rivals, played, self.goal)
+            if cleared and is_precise(games[0], rules, self.goal, self.confidence):
+                break
+        return games
 
     def _once_seen(self, position: Position, played: Move, count: int) -> Row:
         """Return the cards that a move showed, and what the game is worth with them `seen`."""

@@ -1,9 +1,11 @@
 """Playing each move of a position out on the same reshuffles, and the figures that gives."""
 
 import math
-from collections import Counter
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
+from functools import cache, lru_cache, partial
+from threading import get_ident
 from typing import Any
 
 import numpy as np
@@ -16,7 +18,7 @@ from klondike_stats.game.notation import Move
 from klondike_stats.game.position import Position
 from klondike_stats.game.rules import Goal, Rules
 from klondike_stats.policies.policy import Policy
-from klondike_stats.solver.solver import Solver
+from klondike_stats.solver.solver import Solution, Solver
 from klondike_stats.stats.intervals import Estimate, Row, mean_of, paired_rate_difference, wilson
 from klondike_stats.threads import map_in_threads
 
@@ -51,7 +53,7 @@ class RollOuts:
         """Return the same from a state. With None for a move, the policy makes the first too."""
 
         def play(start: int) -> Endings:
-            deals = self._reshuffles(state, start, numbers.stop)
+            deals = self._reshuffles(state, start)[: numbers.stop - start]
             games = np.empty((len(moves), len(deals)), _GAME)
             for row, move in zip(games, moves, strict=True):
                 played = self.policy.play(
@@ -75,31 +77,52 @@ class RollOuts:
         )
 
     def verdicts(
-        self, position: Position, move: Move, numbers: Sequence[int], budget: int
-    ) -> list[str]:
-        """Return the solver's verdicts on these reshuffles after a move."""
+        self, position: Position, games: Mapping[Move, Endings], solves: int, budget: int
+    ) -> dict[Move, list[str]]:
+        """Return the solver's verdicts on the first so many reshuffles that each move lost."""
+        won = {move: each["cards"] == position.rules.cards_to_win for move, each in games.items()}
+        losers = defaultdict(list)
+        for move, wins in won.items():
+            for number in np.flatnonzero(~wins)[:solves].tolist():
+                losers[number].append(move)
+        solvers = cache(lambda thread: Solver(position.rules))
+        batch_from = lru_cache(2 * self.jobs)(partial(self._reshuffles, position.state()))
 
-        def solve(share: Sequence[int]) -> list[str]:
-            solver, verdicts, made = Solver(position.rules), [], {}
-            for number in share:
-                start = number - number % self._batch_size
-                if start not in made:
-                    made[start] = self._reshuffles(
-                        position.state(), start, start + self._batch_size
-                    )
-                after = position.with_cards(made[start][number - start]).after_code(move.code)
-                verdicts.append(solver.solve(after.codes(), budget, None, after.state()).verdict)
-            return verdicts
+        def solve(number: int) -> dict[Move, str]:
+            place = number % self._batch_size
+            deal = batch_from(number - place)[place]
+            is_winnable = any(wins[number] for wins in won.values())
+            solver, there = solvers(get_ident()), position.with_cards(deal)
+            return _verdicts_after(solver, there, losers[number], is_winnable, budget)
 
-        shares = [numbers[job :: self.jobs] for job in range(min(self.jobs, len(numbers)))]
-        return [verdict for share in map_in_threads(solve, shares, self.jobs) for verdict in share]
+        solved = [*map_in_threads(solve, sorted(losers), self.jobs)]
+        return {move: [each[move] for each in solved if move in each] for move in games}
 
     @property
     def _batch_size(self) -> int:
         return _BATCH if self.policy.pace >= 1000 else 2
 
-    def _reshuffles(self, state: State, start: int, stop: int) -> Cards:
-        return reshuffled(state, self.policy_seed, start, min(start + self._batch_size, stop))
+    def _reshuffles(self, state: State, start: int) -> Cards:
+        return reshuffled(state, self.policy_seed, start, start + self._batch_size)
+
+
+def _verdicts_after(
+    solver: Solver, position: Position, moves: Sequence[Move], is_winnable: bool, budget: int
+) -> dict[Move, str]:
+    """Return the verdict after each move. All share the position's own, unless that is a win."""
+
+    def solve(there: Position) -> Solution:
+        return solver.solve(there.codes(), budget, None, there.state())
+
+    winning = []
+    if len(moves) > 1 and not is_winnable:
+        if (before := solve(position)).verdict != "winnable":
+            return dict.fromkeys(moves, before.verdict)
+        winning = before.line[:1]
+    return {
+        move: "winnable" if str(move) in winning else solve(position.after_code(move.code)).verdict
+        for move in moves
+    }
 
 
 Values = NDArray[np.float64]  # what each reshuffle came to, in a goal's unit

@@ -1,9 +1,9 @@
 """`odds`: what each legal move is worth to a fair player."""
 
-import numpy as np
 import polars as pl
 
 from klondike_stats.advice.adviser import Adviser
+from klondike_stats.advice.looks import games_at, is_precise, looks_up_to
 from klondike_stats.advice.purposes import purpose, recycle_cost
 from klondike_stats.advice.rollouts import RollOuts, figures, results_of, winnable_columns
 from klondike_stats.advice.routes import is_screen_only
@@ -63,7 +63,8 @@ def odds(
         seed: Names the sample of deals.
         policy: Who plays on.
         goal: "wins", "dollars" or "score"; by default that of the rules. The policy takes it too.
-        reshuffles: How many to try each move on; by default 10,000, or fewer for a slow policy.
+        reshuffles: How many to try each move on; by default as many as settle the advice, up
+            to 10,000, or fewer for a slow policy.
         solves, budget: How many of each move's lost reshuffles the solver gets, and its most
             positions for each. By default 400 are shared among the moves.
         policy_seed: Starts the reshuffles and the policy's own random stream.
@@ -93,29 +94,33 @@ def odds(
     if not (moves := start.moves):
         ending = "won" if start.won else f"over, with {start.view.cards_home} cards home"
         raise InputError(f"No move is left here: the game is {ending}. Give an earlier position.")
-    if reshuffles is None:
-        reshuffles = min(_RESHUFFLES, max(20, int(roll_outs.policy.pace)))
-    count = whole_number("reshuffles", reshuffles, 1, MAX_ROLL_OUTS)
+    most = min(_RESHUFFLES, max(20, int(roll_outs.policy.pace)))
+    most = whole_number("reshuffles", most if reshuffles is None else reshuffles, 1, MAX_ROLL_OUTS)
     if solves is None:
         quick = rules.decks == 1 and not rules.jokers and rules.runs == "part"
         solves = max(_FEWEST_SOLVES, _SOLVES // len(moves)) // (1 if quick else 4)
     solves = whole_number("solves", solves, 0, MAX_ROLL_OUTS)
-    with progress_bar(count, " reshuffles", progress) as bar:
-        games = dict(zip(moves, roll_outs.games(start, moves, range(count), bar), strict=True))
+    adviser = Adviser(start, roll_outs, aim, most)
+    looks = looks_up_to(most, confidence, may_stop=reshuffles is None)
+    with progress_bar(most, " reshuffles", progress) as bar:
+        for look, played in games_at(looks, roll_outs, start, moves, bar):
+            games = dict(zip(moves, played, strict=True))
+            values = {move: results_of(each, rules, aim) for move, each in games.items()}
+            precise = all(is_precise(each, rules, aim, confidence) for each in played)
+            if precise and adviser.is_settled(values, look):
+                bar.total = look.reshuffles
+                break
     rows = {move: figures(each, rules, aim, confidence) for move, each in games.items()}
-    for move, row in rows.items():
-        lost = np.flatnonzero(games[move]["cards"] < rules.cards_to_win)[:solves].tolist()
-        verdicts = roll_outs.verdicts(start, move, lost, budget)
-        row |= winnable_columns(Estimate.of(row, "win_rate"), verdicts, confidence)
-    values = {move: results_of(each, rules, aim) for move, each in games.items()}
-    advice = Adviser(roll_outs, aim, count, confidence).advise(start, values, list(rows.values()))
+    for move, verdicts in roll_outs.verdicts(start, games, solves, budget).items():
+        rows[move] |= winnable_columns(Estimate.of(rows[move], "win_rate"), verdicts, confidence)
+    advice = adviser.advise(values, list(rows.values()), look.confidence)
 
     def standing(move: Move) -> tuple[float, ...]:
         means = (rows[move][name] for name in (aim.measure, "win_rate", "vegas_ev"))
         return move == advice.move, *means, move not in advice.pointless
 
     names = {"rules": rules.label, "policy": roll_outs.policy.label, "goal": aim.name}
-    about = {"reshuffles": count, "screen_only": is_screen_only(start)}
+    about = {"reshuffles": look.reshuffles, "screen_only": is_screen_only(start)}
     return table_of(
         {"move": str(move), "advice": move == advice.move, "plan": advice.routes[move].plan}
         | {"purpose": purpose(advice.routes[move], advice.pointless)}

@@ -54,7 +54,7 @@ def review(
         seed: Names the sample of deals.
         policy: Who plays on from each move.
         goal: "wins", "dollars" or "score"; by default that of the rules. The policy takes it too.
-        reshuffles: How many measure each move; by default 4,000, or fewer for a slow policy.
+        reshuffles: How many measure each move; by default up to 4,000, or fewer for a slow policy.
         budget: The most positions for each search.
         policy_seed: Starts the reshuffles and the policy's own random stream.
         confidence: The level of the intervals, and of the verdict on all the moves together.
@@ -81,11 +81,11 @@ def review(
     if not moves:
         raise InputError('There are no moves to review. Give them, as in --line "draw AS:W>F".')
     whole_number("The number of moves", len(moves), 1, _LONGEST_GAME)
-    if reshuffles is None:
+    if may_stop := reshuffles is None:
         reshuffles = min(4000, max(20, int(roll_outs.policy.pace / 10))) // rules.decks**2
     count = whole_number("reshuffles", reshuffles, 1, MAX_ROLL_OUTS)
     confidence, budget = confidence_level(confidence), whole_number("budget", budget, 1, MAX_BUDGET)
-    reviewer = Reviewer(roll_outs, aim, count, confidence, budget, len(moves))
+    reviewer = Reviewer(roll_outs, aim, count, may_stop, confidence, budget, len(moves))
     positions, rows = list(positions_along(start, moves)), []
     names: Row = {"rules": rules.label, "policy": roll_outs.policy.label, "goal": aim.name}
     with progress_bar(len(moves) + 1, " moves", progress) as bar:

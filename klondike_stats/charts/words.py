@@ -185,7 +185,7 @@ def _sample(plot: Plot) -> str:
             say("chart.deals" if counts[0] == counts[-1] else "chart.fewest", deals=counts[0])
         )
     elif "reshuffles" in plot.rows[0]:
-        parts.append(say("chart.reshuffles", count=plot.rows[0]["reshuffles"]))
+        parts.append(say("chart.reshuffles", count=min(r["reshuffles"] for r in plot.rows)))
     if plot.shows_intervals:
         parts.append(say(plot.intervals_key, confidence=confidence))
     elif plot.margin:

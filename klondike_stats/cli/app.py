@@ -4,6 +4,7 @@ A command's keyword parameters are its options, and `help.toml` has their words.
 type is a dataclass stands for a group of options, which are its fields.
 """
 
+import gc
 import inspect
 import io
 import os
@@ -130,19 +131,24 @@ _OTHERS = (
     players.rules,
 )
 _INTERRUPTED = 130
+_OBJECTS_BETWEEN_COLLECTIONS = 200_000
 
 
-app = typer.Typer(
-    add_completion=False,
-    rich_markup_mode=None,
-    pretty_exceptions_enable=False,
-    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
-)
-for command in (*_RESUMABLE, *_OTHERS):
-    app.command(cls=_Command)(_as_command(command))
+def app_for(arguments: Sequence[str]) -> typer.Typer:
+    """Return the program, with only the command that is named, since each takes time to build."""
+    app = typer.Typer(
+        add_completion=False,
+        rich_markup_mode=None,
+        pretty_exceptions_enable=False,
+        context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 100},
+    )
+    app.callback(invoke_without_command=True)(_program)
+    commands = (*_RESUMABLE, *_OTHERS)
+    for command in [each for each in commands if each.__name__ in arguments[:1]] or commands:
+        app.command(cls=_Command)(_as_command(command))
+    return app
 
 
-@app.callback(invoke_without_command=True)
 def _program(
     context: typer.Context,
     version: Annotated[bool, typer.Option("--version", help="Show the version.")] = False,
@@ -161,7 +167,7 @@ def run(arguments: Sequence[str]) -> int:
         with warnings.catch_warnings():
             warnings.simplefilter("default", KlondikeWarning)
             warnings.showwarning = partial(_show_warning, set())
-            code = app(words, prog_name="klondike-stats", standalone_mode=False) or 0
+            code = app_for(words)(words, prog_name="klondike-stats", standalone_mode=False) or 0
     except KeyboardInterrupt:
         code = _INTERRUPTED
     except KlondikeError as error:
@@ -180,6 +186,7 @@ def run(arguments: Sequence[str]) -> int:
 
 
 def main() -> None:
+    _start_quickly()
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # on Windows, a file or pipe gets a code page
             encoding = stream.encoding if stream.isatty() else "utf-8"
@@ -187,7 +194,14 @@ def main() -> None:
     code = run(sys.argv[1:])
     if code == _INTERRUPTED:
         _leave_at_once(code)
+    gc.freeze()  # or Python would search every library's objects for garbage on its way out
     sys.exit(code)
+
+
+def _start_quickly() -> None:
+    """Spare the needless work that loading the libraries sets off: a third of a short command."""
+    gc.set_threshold(_OBJECTS_BETWEEN_COLLECTIONS)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # its idle threads spin; ours do the work
 
 
 def _leave_at_once(code: int) -> None:

@@ -44,7 +44,8 @@ def review(
 
 
 def _print_review(rows: list[Row]) -> None:
-    from klondike_stats.advice.review import least_mistake, mistakes
+    from klondike_stats.advice.looks import least_mistake
+    from klondike_stats.advice.review import mistakes
     from klondike_stats.cli.output import print_message, print_table, print_text, telling
     from klondike_stats.stats.intervals import Estimate
     from klondike_stats.texts.language import language

@@ -1,6 +1,7 @@
 """Carrying jobs out: find what is missing, hand it to workers, and keep what comes back."""
 
 import sys
+from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from contextlib import ExitStack, closing, contextmanager
 from dataclasses import dataclass
@@ -20,14 +21,17 @@ from klondike_stats.textfiles import PathLike
 from klondike_stats.threads import thread_count
 
 _LARGEST_CHUNK = 250_000
+_SHARE_AND_TIME = "{l_bar}{bar}| [{elapsed}<{remaining}]"
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 1.0, 10.0
 
 
 def progress_bar(total: int | None, unit: str, shown: bool) -> "tqdm[Any]":
+    """Return a bar on standard error. With no unit, it shows only the share done and the time."""
     in_a_log = not sys.stderr.isatty()
     return tqdm(
         total=total,
         unit=unit,
+        bar_format=None if unit else _SHARE_AND_TIME,
         unit_scale=(total or 0) > 10_000,
         disable=not shown,
         delay=0.3,
@@ -143,12 +147,18 @@ class Runner:
     def _carry_out(
         self, cutters: dict[str, Cutter], retries: list[Task], as_file: bool
     ) -> Generator[Done, None, None]:
-        total = sum(cutter.uncut for cutter in cutters.values())
-        total += sum(task.stop - task.start for task in retries)
-        if total == 0:
+        left = Counter({run: cutter.uncut for run, cutter in cutters.items()})
+        for task in retries:
+            left[task.job.spec.id] += task.stop - task.start
+        if not (left := +left):
             return
+        # The bar counts deals if all take as long, and otherwise weighs each by its pace.
+        paces = {run: cutters[run].job.pace for run in left}
+        fastest, unit = max(paces.values()), " deals" if len({*paces.values()}) == 1 else ""
+        weights = {run: round(fastest / pace) for run, pace in paces.items()}
+        total = sum(weights[run] * deals for run, deals in left.items())
         with self._workers() as workers, ExitStack() as stack:
-            bar = stack.enter_context(progress_bar(total, " deals", self.progress))
+            bar = stack.enter_context(progress_bar(total, unit, self.progress))
             for in_threads in (True, False):
                 again = [task for task in retries if task.job.in_threads == in_threads]
                 group = [c for c in cutters.values() if c.uncut and c.job.in_threads == in_threads]
@@ -159,7 +169,7 @@ class Runner:
                 for done in stack.enter_context(closing(workers.run(jobs, tasks))):
                     cutters[done.run].note(done)
                     yield done
-                    bar.update(done.stop - done.start)
+                    bar.update(weights[done.run] * (done.stop - done.start))
 
     @contextmanager
     def _workers(self) -> Iterator[Workers]:

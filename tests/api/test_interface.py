@@ -10,7 +10,7 @@ import pytest
 import typer
 
 import klondike_stats as ks
-from klondike_stats.cli.app import app
+from klondike_stats.cli.app import app_for
 from tests.helpers import DATA
 
 FIRST, SECOND = RELEASES = [
@@ -47,7 +47,7 @@ def test_classes_charts_and_flags_are_all_there():
         kind = getattr(ks, name)
         assert set(attributes) <= {*dir(kind), *inspect.get_annotations(kind)}
     assert all(hasattr(ks.charts, name) for name in FIRST["charts"] + SECOND["charts"])
-    commands = typer.main.get_command(app).commands
+    commands = typer.main.get_command(app_for([])).commands
     for name, flags in released("commands"):
         now = {flag for each in commands[name].params for flag in each.opts + each.secondary_opts}
         assert set(flags) <= now

@@ -33,7 +33,6 @@ from klondike_stats.stats.intervals import Row
 from klondike_stats.stats.paired import clearly_below
 
 _ENOUGH_REFUTED = 30  # reshuffles a move, to call a game hopeless that the player would go on with
-_NOTICEABLE = 1 / 8  # of the least mistake: a quarter of a point of win rate
 
 
 class Advice(NamedTuple):
@@ -54,7 +53,7 @@ class Adviser:
     def is_settled(self, values: Mapping[Move, Values], look: Look) -> bool:
         """Return whether the move that these results favour has no rival worth a closer look.
 
-        None may be noticeably ahead of it so far, or could be ahead by as much as a mistake.
+        None is ahead of it so far, and none could be ahead by as much as a mistake.
         """
         if is_screen_only(self.position):  # its advice does not rest on them
             return True
@@ -63,8 +62,7 @@ class Adviser:
         if usual is None or usual in _clearly_below(rivals[leader], values, look.confidence):
             usual = leader
         mistake = least_mistake(self.position.rules, self.goal)
-        is_level = rivals[leader].mean() - rivals[usual].mean() <= _NOTICEABLE * mistake
-        return is_level and look.rules_out(mistake, rivals.values(), rivals[usual], self.goal)
+        return usual == leader and look.rules_out(mistake, rivals.values(), rivals[usual], self.goal)
 
     def advise(
         self, values: Mapping[Move, Values], solved: Sequence[Row], confidence: float

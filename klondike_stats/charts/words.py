@@ -185,7 +185,8 @@ def _sample(plot: Plot) -> str:
             say("chart.deals" if counts[0] == counts[-1] else "chart.fewest", deals=counts[0])
         )
     elif "reshuffles" in plot.rows[0]:
-        parts.append(say("chart.reshuffles", count=min(r["reshuffles"] for r in plot.rows)))
+        fewest, *more = sorted({row["reshuffles"] for row in plot.rows})
+        parts.append(say("chart.fewest_reshuffles" if more else "chart.reshuffles", count=fewest))
     if plot.shows_intervals:
         parts.append(say(plot.intervals_key, confidence=confidence))
     elif plot.margin:

@@ -7,7 +7,7 @@ import signal
 import threading
 import time
 from collections.abc import Callable, Generator, Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, redirect_stderr
 from dataclasses import dataclass
 from itertools import chain
 from pickle import PicklingError
@@ -16,7 +16,8 @@ from warnings import catch_warnings, filterwarnings
 
 import polars as pl
 from joblib import Parallel, delayed
-from joblib.externals.loky import BrokenProcessPool
+from joblib.externals.loky import BrokenProcessPool, ProcessPoolExecutor
+from numba.core.event import Listener, install_listener
 
 from klondike_stats.errors import InputError, KlondikeError
 from klondike_stats.runs.job import Job, Stop, fatal_deal
@@ -92,9 +93,10 @@ class LocalWorkers:
         stopped = Stop()
 
         def compile_ahead() -> None:
-            for job in jobs:
-                stopped.check()
-                job.warm_up()
+            with install_listener("numba:compile", _CompileHelper(jobs)):
+                for job in jobs:
+                    stopped.check()
+                    job.warm_up()
 
         try:
             if self.count == 1:  # joblib would use this thread, and a kernel would block Ctrl-C
@@ -133,6 +135,30 @@ class LocalWorkers:
                 "The policy holds something that cannot be sent to a worker, such as an open "
                 "file. Remove it, or use jobs=1."
             ) from error
+
+
+class _CompileHelper(Listener):  # type: ignore[misc]
+    """Once this process has to compile, starts another that fills the cache, last job first."""
+
+    def __init__(self, jobs: list[Job]) -> None:
+        several = len({job.spec.player.label for job in jobs}) > 1
+        self._waiting = jobs[::-1] if several else []
+
+    def on_start(self, compiling: object) -> None:
+        jobs, self._waiting = self._waiting, []
+        if jobs:
+            helper = ProcessPoolExecutor(1, initializer=_follow_parent, initargs=(os.getpid(),))
+            helper.submit(_warm_up_in_silence, jobs)
+            helper.shutdown(wait=False)
+
+    def on_end(self, compiling: object) -> None:
+        """Do nothing."""
+
+
+def _warm_up_in_silence(jobs: list[Job]) -> None:
+    with redirect_stderr(io.StringIO()):  # the parent has said that it compiles
+        for job in jobs:
+            job.warm_up()
 
 
 def in_background(

@@ -111,7 +111,8 @@ def compile_rules(rule_list: RuleList) -> Program:
     first = 0
     for test, place in compiler.tests.items():
         fields = test._asdict() | {"first_term": first, "end_term": first + len(test.terms)}
-        watched = (FACTS[name].watches for name, _ in fields.pop("terms") if name in FACTS)
+        del fields["terms"]
+        watched = (FACTS[name].watches for name, _ in test.terms if name in FACTS)
         fields["watches"] = reduce(or_, watched, 0)
         program.tests[place], first = Test.new(**fields), fields["end_term"]
     return program

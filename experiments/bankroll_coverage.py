@@ -24,7 +24,7 @@ def misses(rules: str, games: int, samples: int, deals: int) -> tuple[int, int]:
     def needed(counts: np.ndarray) -> tuple[float, float | None, float | None]:
         return bankroll_needed(counts, ks.Rules.parse(rules), games, RISK, 0.95)
 
-    table = ks.tables(Path(__file__).parent.parent / "reports/main")["cards"]
+    table = ks.tables(Path(__file__).parent.parent / "reports/overview")["cards"]
     counts = table.filter(rules=rules, policy="expert")["games"].to_numpy()
     truth, random = needed(counts)[0], np.random.RandomState(1)
     ends = np.array(

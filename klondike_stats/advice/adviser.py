@@ -62,7 +62,9 @@ class Adviser:
         if usual is None or usual in _clearly_below(rivals[leader], values, look.confidence):
             usual = leader
         mistake = least_mistake(self.position.rules, self.goal)
-        return usual == leader and look.rules_out(mistake, rivals.values(), rivals[usual], self.goal)
+        return usual == leader and look.rules_out(
+            mistake, rivals.values(), rivals[usual], self.goal
+        )
 
     def advise(
         self, values: Mapping[Move, Values], solved: Sequence[Row], confidence: float

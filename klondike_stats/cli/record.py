@@ -93,7 +93,8 @@ def _print_records(table: Any, by: list[str]) -> None:
     if unsaid:
         print_message("terminal.each_way", flags=", and with ".join(unsaid))
     print_message("terminal.record_limits")
-    if any(table.get_column("source", default=[])):
+    shown = table.filter(table["winnable_only"] | table["above_ceiling"])
+    if any(shown.get_column("source", default=[])):
         print_message("terminal.published")
 
 

@@ -93,7 +93,7 @@ class LocalWorkers:
         stopped = Stop()
 
         def compile_ahead() -> None:
-            with install_listener("numba:compile", _CompileHelper(jobs)):
+            with install_listener("numba:compile", CompileHelper(jobs)):
                 for job in jobs:
                     stopped.check()
                     job.warm_up()
@@ -137,7 +137,7 @@ class LocalWorkers:
             ) from error
 
 
-class _CompileHelper(Listener):  # type: ignore[misc]
+class CompileHelper(Listener):  # type: ignore[misc]
     """Once this process has to compile, starts another that fills the cache, last job first."""
 
     def __init__(self, jobs: list[Job]) -> None:

@@ -14,7 +14,7 @@ from tests.helpers import ROOT
 pytestmark = pytest.mark.xdist_group("main report")
 
 
-@pytest.mark.parametrize("name", ["main", "main-uk"])
+@pytest.mark.parametrize("name", ["main", "main-uk", "overview", "overview-uk"])
 def test_the_main_page_is_short(name):
     page = (ROOT / "reports" / name / "README.md").read_text("utf-8")
     in_view = re.sub(r"<details>.*?</details>|!\[.*?\]\(.*?\)", "", page, flags=re.DOTALL)

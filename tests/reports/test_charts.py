@@ -82,7 +82,7 @@ def test_the_changelogs_steps_draw_each_chart_that_became_a_table():
     changelog = (ROOT / "CHANGELOG.md").read_text("utf-8")
     steps = re.findall(r"^\| `\w+` \| `(\w+)` \| `(.+)` \| `(\w+)` \|$", changelog, re.MULTILINE)
     tables = {}
-    for report in ("variants", "ladder", "main"):
+    for report in ("variants", "ladder", "overview"):
         tables |= ks.tables(ROOT / "reports" / report)
     assert len(steps) == 9
     for table, by, measure in steps:

@@ -11,7 +11,7 @@ import klondike_stats as ks
 from tests.helpers import ROOT
 from tests.reports.reading import bars_of, texts_of
 
-MAIN, EXAMPLES = ROOT / "reports/main", ROOT / "reports/charts"
+OVERVIEW, EXAMPLES = ROOT / "reports/overview", ROOT / "reports/main"
 RATES = pl.DataFrame(
     {
         "draw": [1, 1, 3, 3],
@@ -64,43 +64,47 @@ def test_the_flags_of_a_picture(cli):
 
 def test_flags_overrule_a_style_file_which_overrules_the_question(cli):
     Path("house.toml").write_text("""
-        [chart.question]
+        [chart.odds_of_winning]
         decimals = 1
-        [chart.question-skill]
+        [chart.odds_of_winning-skill]
         title = "Ours"
         note = "Our note"
         hide = "cheatsheet"
         highlight = "expert"
         names = { draw3 = "Threes", expert = "Pro" }
     """)
-    command = "report --report-to mine --style house.toml --chart question-skill"
-    ending = cli(f"{command} --chart-note 'question-skill=My note' --name expert=Ace", EXAMPLES)
+    command = "report --report-to mine --style house.toml --chart odds_of_winning-skill"
+    ending = cli(
+        f"{command} --chart-note 'odds_of_winning-skill=My note' --name expert=Ace", EXAMPLES
+    )
     assert (ending.code, ending.err) == (0, "")
-    assert [path.name for path in Path("mine").glob("*.svg")] == ["question-skill.svg"]
-    words = words_in("mine/question-skill.txt")
+    assert [path.name for path in Path("mine").glob("*.svg")] == ["odds_of_winning-skill.svg"]
+    words = words_in("mine/odds_of_winning-skill.txt")
     assert (words["Title"], words["Note"]) == ("Ours", "My note")
     assert "Threes, Ace: 50.9%" in words["Alt text"]
     assert "One card at a time" in words["Alt text"] and "Cheat" not in words["Alt text"]
-    bars = bars_of(ks.tables(EXAMPLES).chart("question-skill", style="house.toml"))
+    bars = bars_of(ks.tables(EXAMPLES).chart("odds_of_winning-skill", style="house.toml"))
     assert {label for label, color in bars if color == ks.charts.Style().tones.accent} == {"Pro"}
 
 
 def test_edits_that_reach_no_chart_or_row_get_a_warning(cli):
-    Path("house.toml").write_text('[chart.question-skil]\n[chart.question-card]\nhide = "exprt"')
-    flags = "--style house.toml --chart question-card --chart question-undo"
+    Path("house.toml").write_text('[chart.question-skil]\n[chart.question-points]\nhide = "exprt"')
+    flags = "--style house.toml --chart question-points --chart question-aces"
     said = cli(f"report --report-to mine {flags}", EXAMPLES).err
-    for part in ("[chart.question-skil] has", "--chart question-undo has", "hide exprt has"):
+    for part in ("[chart.question-skil] has", "--chart question-aces has", "hide exprt has"):
         assert part in said
 
 
 def test_a_title_quotes_a_figure_as_its_bar_has_it():
-    figure = ks.tables(MAIN).chart("odds_of_winning", decimals=1)
+    figure = ks.tables(OVERVIEW).chart("odds_of_winning", decimals=1)
     assert re.findall(r"[\d.]+%", texts_of(figure)[0]) == ["50.9%", "81.9%"]
     assert {"50.9%", "81.9%"} <= {*texts_of(figure.axes[0])}
 
 
 @pytest.mark.parametrize("lang", ["en", "uk"])
-@pytest.mark.parametrize("report", ["main", "people", "fact_check", "variants", "ladder", "charts"])
+@pytest.mark.parametrize(
+    "report", ["overview", "people", "fact_check", "variants", "ladder", "main"]
+)
 def test_a_renamed_bot_has_no_other_name_on_the_page(report, lang):
     names = {"classic": "Casual", "expert": "Ace"}
     page = ks.report(ROOT / "reports" / report, report_to="mine", lang=lang, names=names, charts=[])
@@ -114,7 +118,7 @@ def test_a_renamed_bot_has_no_other_name_on_the_page(report, lang):
 
 def test_kept_words_stay_off_a_chart_in_another_language(cli):
     flags = "--chart question-undo --chart-title 'question-undo=Undo pays' --name classic=Casual"
-    assert cli(f"report --report-to mine {flags}", MAIN).err == ""
+    assert cli(f"report --report-to mine {flags}", OVERVIEW).err == ""
     said = cli("report mine --lang uk").err
     assert "'Undo pays' was written for --lang en" in said and "'Casual' was" in said
     assert not re.search("Undo|Casual", Path("mine/question-undo.svg").read_text("utf-8"))
@@ -139,14 +143,14 @@ def test_so_does_the_title_of_a_study_in_one_language(cli):
 
 @pytest.mark.parametrize("name", ["draw1", "draw=1", "Draw 1"])
 def test_a_rule_set_names_its_whole_line(name):
-    labels = texts_of(ks.tables(MAIN).chart("passes_win_rate", hide=name).axes[0])
+    labels = texts_of(ks.tables(OVERVIEW).chart("passes_win_rate", hide=name).axes[0])
     assert [text for text in labels if "Draw 1" in text] == []
     assert len([text for text in labels if "bot" in text]) == 2
 
 
 def test_a_new_title_and_subtitle_leave_who_played_and_for_what_in_the_note():
     own = {"vegas_conditions": "Mine"}
-    note = texts_of(ks.tables(MAIN).chart("vegas_conditions", titles=own, subtitles=own))[2]
+    note = texts_of(ks.tables(OVERVIEW).chart("vegas_conditions", titles=own, subtitles=own))[2]
     assert note.startswith("Played by the expert bot. Vegas draw 3") and "pay $52" in note
 
 

@@ -25,14 +25,14 @@ def test_the_main_pages_lead_charts_state_findings_with_their_terms(main):
     odds = plots(main, "answers")["odds_of_winning"]
     assert "of draw-3 deals; 82% can be won" in finding_of(odds)
     assert odds.subject.table["rules"][0] == "draw3"
-    terms = finding_of(plots(Report.read(ROOT / "reports/main"), "vegas")["vegas_conditions"])
+    terms = finding_of(plots(Report.read(ROOT / "reports/overview"), "vegas")["vegas_conditions"])
     assert terms == "Three advantages give the expert bot most of its Vegas draw-3 profit"
     recycling = plots(main, "recycling")
     assert "Recycling lifts the simple bot" in finding_of(recycling["passes_win_rate"])
     assert "may take cards back from the foundations" in answers(main)[VEGAS]
 
 
-@pytest.mark.parametrize("name", ["main", "ladder", "cheatsheet", "winnability", "people"])
+@pytest.mark.parametrize("name", ["overview", "ladder", "cheatsheet", "winnability", "people"])
 def test_every_claim_of_a_committed_report_is_borne_out(name):
     """So no shipped sentence is silently left out for a mistyped placeholder."""
     verdicts = Report.read(ROOT / "reports" / name).verdicts
@@ -41,7 +41,7 @@ def test_every_claim_of_a_committed_report_is_borne_out(name):
 
 
 def test_a_title_goes_with_the_claim_behind_it():
-    report = Report.read(ROOT / "reports/main")
+    report = Report.read(ROOT / "reports/overview")
     doubted = replace(report, verdicts=report.verdicts | {"recycles": ["unsettled"] * 2})
     found, plain = (
         plots(each, "recycling")["recycle_worth"].draw(Style())[1].words.title

@@ -49,7 +49,7 @@ def test_no_text_collides_or_strays(report, lang):
 def test_nor_does_it_in_a_houses_font(font, lang):
     font = [font_files[name] for name in ("Roboto", "RobotoBold")] if font == "Roboto" else font
     styles = [Style(size, font=font) for size in ("article", "phone")]
-    for name in ("charts", "main"):
+    for name in ("main", "overview"):
         assert not faults_of(charts_of(ROOT / "reports" / name, lang), styles)
 
 
@@ -96,7 +96,7 @@ def to_another_line(figure, label):
     ],
 )
 def test_a_spoilt_chart_is_noticed(spoil, fault):
-    figure = ks.tables(ROOT / "reports/main").chart("passes_win_rate")
+    figure = ks.tables(ROOT / "reports/overview").chart("passes_win_rate")
     spoil(figure, next(text for text in figure.axes[0].texts if "Expert" in text.get_text()))
     assert any(fault in each for each in faults(figure))
 

@@ -18,7 +18,7 @@ THEME = Style().tones
 
 @pytest.fixture(scope="module")
 def examples():
-    return ks.tables(ROOT / "reports/charts")
+    return ks.tables(ROOT / "reports/main")
 
 
 def test_a_title_picks_out_its_subject_and_marks_its_baseline(examples):
@@ -32,10 +32,12 @@ def test_a_title_picks_out_its_subject_and_marks_its_baseline(examples):
 
 
 def test_panels_stand_side_by_side_on_one_scale_where_they_fit(examples):
-    wide, narrow = (examples.chart("question-skill", size=size) for size in ("article", "phone"))
+    wide, narrow = (
+        examples.chart("odds_of_winning-skill", size=size) for size in ("article", "phone")
+    )
     assert [len({bar.get_x() for bar in each.axes[0].patches}) for each in (wide, narrow)] == [2, 1]
     widths = sorted(bar.get_width() for bar in wide.axes[0].patches)
-    assert widths == pytest.approx(sorted(examples["question-skill"]["win_rate"]))
+    assert widths == pytest.approx(sorted(examples["odds_of_winning-skill"]["win_rate"]))
 
 
 def test_red_is_for_the_losses_that_the_title_is_about(examples):
@@ -75,8 +77,8 @@ def test_columns_have_their_figures_and_their_cost(examples):
 
 def test_lines_are_labelled_at_both_ends_and_where_they_are_picked_out(examples):
     ends = {"17%", "51%", "47%  Simple bot", "70%  Expert bot", "82%  Every card known"}
-    assert {*texts_of(examples.chart("question-retries").axes[0])} == ends
-    picked = examples.chart("question-retries", highlight="classic, retries=3")
+    assert {*texts_of(examples.chart("question-undo").axes[0])} == ends
+    picked = examples.chart("question-undo", highlight="classic, retries=3")
     assert {*texts_of(picked.axes[0])} - ends == {"31%"}
 
 
@@ -115,7 +117,7 @@ def test_a_card_has_a_plain_fraction_only_if_that_is_right(rate, margin, figure,
 
 
 def test_a_pages_preview_is_a_card_of_its_leading_figure():
-    page = ks.report(ROOT / "reports/main", report_to="mine", charts=["odds_of_winning"])
+    page = ks.report(ROOT / "reports/overview", report_to="mine", charts=["odds_of_winning"])
     assert "Games won by the expert bot. Draw 3, Expert bot: 51%" in page.read_text("utf-8")
     colors = Image.open("mine/preview.png").getcolors(2**24)
     assert "#" + bytes(max(colors)[1]).hex() == THEME.accent

@@ -78,7 +78,7 @@ def test_free_recycles_are_priced_on_the_same_games(tables):
 
 
 def test_following_the_advice_beats_stopping_at_a_count(results, tables):
-    assert ADVICE in words(Report.read(ROOT / "reports/main"), "recycling")
+    assert ADVICE in words(Report.read(ROOT / "reports/overview"), "recycling")
     rows = tables["passes"].filter(DRAW_3, policy="classic")
     following, counting = rows.filter(pl.col("passes").is_null()), rows.filter(pl.col("passes") < 6)
     for measure in ("win_rate", "score_as_played"):
@@ -132,7 +132,7 @@ def test_games_that_the_last_release_cut_off_open_whole_but_are_not_shown_as_odd
 
 
 def test_a_difference_in_score_stands_beside_the_score_that_it_is_of():
-    report = Report.read(ROOT / "reports/main")
+    report = Report.read(ROOT / "reports/overview")
     (topic,) = (each for each in report.topics if each.name == "passes")
     measures = list(topic.question.measures)
     line = report.tables["passes"].filter(

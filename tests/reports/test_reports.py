@@ -33,7 +33,7 @@ def test_every_chart_comes_in_every_form(results, tables):
         basis = "2,000" if in_groups or deals.min() == deals.max() else f"At least {deals.min():,}"
         assert re.fullmatch(
             rf"Title: .+\n\nSubtitle: .+\n\nNote: .*{basis}.deals; .+\n\nSource: .+\n\n"
-            r"Command: klondike-stats study --deals 2000\n\nAlt text: .+\n",
+            r"Command: klondike-stats study \S*overview.toml --deals 2000\n\nAlt text: .+\n",
             (report / f"{name}.txt").read_text("utf-8"),
         )
     assert re.search(r'<span class="amount">−\$\d', page)

@@ -22,7 +22,7 @@ from tests.helpers import ROOT
 from tests.reports.legibility import faults
 from tests.reports.reading import bars_of
 
-MAIN = ROOT / "reports/main"
+OVERVIEW = ROOT / "reports/overview"
 ACCENT, CREDIT = "#990f3d", "Chart: <The $Daily$ Deal>"
 HOUSE = f"""
 font = "DejaVu Serif"
@@ -53,7 +53,7 @@ def house():
 
 @pytest.fixture(scope="module")
 def main():
-    return ks.tables(MAIN)
+    return ks.tables(OVERVIEW)
 
 
 def colours_in(png):
@@ -72,7 +72,7 @@ def rows_in(path):
 def test_a_style_reaches_the_charts_the_cards_and_the_page(cli, house):
     flags = f"--style {house} --highlight expert --lang uk --url https://example.com/odds"
     flags += " --color solver=red"  # a cited row, which is in no table, and gets no warning
-    ending = cli(f"report --report-to mine --chart odds_of_winning --chart cards {flags}", MAIN)
+    ending = cli(f"report --report-to mine --chart odds_of_winning --chart cards {flags}", OVERVIEW)
     assert (ending.code, ending.err) == (0, "")
     for name in ("odds_of_winning", "cards-draw", "preview"):
         assert {"#fff1e5", "#33302e", "#00ff00"} <= colours_in(f"mine/{name}.png")
@@ -250,7 +250,7 @@ def test_a_charts_data_is_wide_and_in_its_language_and_unit():
 
 @pytest.mark.slow
 def test_a_chart_from_the_tables_is_the_reports(main):
-    ks.report(MAIN, report_to="mine", charts=["vegas_value", "chance_of_ruin"], lang="uk")
+    ks.report(OVERVIEW, report_to="mine", charts=["vegas_value", "chance_of_ruin"], lang="uk")
     for name in ("vegas_value", "chance_of_ruin-vegas3"):
         main.chart(name, lang="uk").savefig("own.png")
         own, reports = (Image.open(path).convert("RGB") for path in ("own.png", f"mine/{name}.png"))

@@ -93,7 +93,7 @@ def topic_of(given: Keys, cases: list[Case], samples: Samples, **fixed: Any) -> 
     edits = Edits(**part(Edits, _OF_CHART))
     topic = Topic(**part(Topic, _OF_TOPIC) | fixed, question=question, claims=claims, edits=edits)
     # A named chart of a section has a file name of its own. All others end in the question's.
-    if topic.section == "questions" or topic.chart == "question":
+    if topic.chart == "question" or (topic.section == "questions" and topic.name != topic.chart):
         return replace(topic, variant=topic.variant or topic.name)
     return topic
 

@@ -64,26 +64,24 @@ def test_the_flags_of_a_picture(cli):
 
 def test_flags_overrule_a_style_file_which_overrules_the_question(cli):
     Path("house.toml").write_text("""
-        [chart.odds_of_winning]
+        [chart.question]
         decimals = 1
-        [chart.odds_of_winning-skill]
+        [chart.question-houses]
         title = "Ours"
         note = "Our note"
         hide = "cheatsheet"
         highlight = "expert"
-        names = { draw3 = "Threes", expert = "Pro" }
+        names = { Generous = "Kind", expert = "Pro" }
     """)
-    command = "report --report-to mine --style house.toml --chart odds_of_winning-skill"
-    ending = cli(
-        f"{command} --chart-note 'odds_of_winning-skill=My note' --name expert=Ace", EXAMPLES
-    )
+    command = "report --report-to mine --style house.toml --chart question-houses"
+    ending = cli(f"{command} --chart-note 'question-houses=My note' --name expert=Ace", EXAMPLES)
     assert (ending.code, ending.err) == (0, "")
-    assert [path.name for path in Path("mine").glob("*.svg")] == ["odds_of_winning-skill.svg"]
-    words = words_in("mine/odds_of_winning-skill.txt")
+    assert [path.name for path in Path("mine").glob("*.svg")] == ["question-houses.svg"]
+    words = words_in("mine/question-houses.txt")
     assert (words["Title"], words["Note"]) == ("Ours", "My note")
-    assert "Threes, Ace: 50.9%" in words["Alt text"]
-    assert "One card at a time" in words["Alt text"] and "Cheat" not in words["Alt text"]
-    bars = bars_of(ks.tables(EXAMPLES).chart("odds_of_winning-skill", style="house.toml"))
+    assert "Kind, Ace: +$14.10" in words["Alt text"]
+    assert "Strict house" in words["Alt text"] and "Cheat" not in words["Alt text"]
+    bars = bars_of(ks.tables(EXAMPLES).chart("question-houses", style="house.toml"))
     assert {label for label, color in bars if color == ks.charts.Style().tones.accent} == {"Pro"}
 
 

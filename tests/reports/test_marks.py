@@ -32,17 +32,15 @@ def test_a_title_picks_out_its_subject_and_marks_its_baseline(examples):
 
 
 def test_panels_stand_side_by_side_on_one_scale_where_they_fit(examples):
-    wide, narrow = (
-        examples.chart("odds_of_winning-skill", size=size) for size in ("article", "phone")
-    )
+    wide, narrow = (examples.chart("odds_of_winning", size=size) for size in ("article", "phone"))
     assert [len({bar.get_x() for bar in each.axes[0].patches}) for each in (wide, narrow)] == [2, 1]
     widths = sorted(bar.get_width() for bar in wide.axes[0].patches)
-    assert widths == pytest.approx(sorted(examples["odds_of_winning-skill"]["win_rate"]))
+    assert widths == pytest.approx(sorted(examples["question-odds_of_winning"]["win_rate"]))
 
 
 def test_red_is_for_the_losses_that_the_title_is_about(examples):
     figure = examples.chart("question-houses")
-    assert [color for _, color in bars_of(figure)] == [THEME.muted] * 4 + [THEME.loss] * 2
+    assert [color for _, color in bars_of(figure)] == [THEME.muted] * 6 + [THEME.loss] * 2
     assert {"+$14", "About even", "−$3", "−$6"} <= {*texts_of(figure.axes[0])}
 
 

@@ -54,17 +54,27 @@ def test_a_committed_report_is_its_study_and_redraws_from_its_tables(report):
     assert Path("redrawn/README.md").read_text("utf-8") == (report / "README.md").read_text("utf-8")
 
 
-def test_a_players_result_has_one_figure_in_all_the_reports():
+def win_rates_in(reports):
     figures = defaultdict(set)
-    for report in REPORTS:
+    for report in reports:
         for name, table in Report.read(report).tables.items():
             is_plain = name in ("games", "passes") or name.startswith("question")
             if is_plain and "win_rate" in table and not GROUPINGS & {*table.columns}:
                 for row in table.drop_nulls("run").iter_rows(named=True):
-                    figures[row["run"], row.get("where")].add((row["win_rate"], row["deals"]))
-    assert len(figures) > 300
-    twice = {what: each for what, each in figures.items() if len(each) > 1}
+                    what = row["run"], row.get("where"), row.get("source")
+                    figures[what].add((row["win_rate"], row["deals"]))
+    return figures
+
+
+def test_a_players_result_has_one_figure_in_all_the_reports():
+    """The main report has smaller samples, and its charts show whole percentages."""
+    short = win_rates_in(each for each in REPORTS if each.name.startswith("main"))
+    others = win_rates_in(each for each in REPORTS if not each.name.startswith("main"))
+    assert len(others) > 300 and len(short.keys() & others.keys()) > 20
+    twice = {what: each for what, each in [*short.items(), *others.items()] if len(each) > 1}
     assert not twice, "Give these runs the same `deals` in every study."
+    shown = {what: {f"{rate:.0%}" for rate, _ in short[what] | others[what]} for what in short}
+    assert {what: short[what] | others[what] for what in shown if len(shown[what]) > 1} == {}
 
 
 @pytest.fixture(scope="module")

@@ -16,7 +16,7 @@ from klondike_stats.questions.differences import differences, judged
 from klondike_stats.questions.facts import GROUPINGS, REACHED, WINNABLE, reads_verdicts
 from klondike_stats.questions.kinds import UNDECIDED, Kind, Sieve, kinds_in
 from klondike_stats.questions.measures import MEASURES, Tally, figures_of, grouped
-from klondike_stats.questions.published import ceiling_of, on_winnable_deals
+from klondike_stats.questions.published import CREDIT, on_winnable_deals, winnable_share
 from klondike_stats.questions.question import Case, Question
 from klondike_stats.questions.summary import figures_of_kind
 from klondike_stats.questions.tables import TABLES, Inputs
@@ -64,7 +64,8 @@ class Answerer:
             warn(f"A row of {sieve.rule_sets[0]} is left out. {sieve.keeps_nothing()}")
         for naming, sieve in self._ceilings(question):
             if question.published:
-                rows.append(naming | ceiling_of(sieve.rule_sets[0], self.confidence))
+                share = winnable_share(sieve.rule_sets[0], self.confidence)
+                rows.append(naming | share.named("win_rate"))
             else:
                 rows += [naming | row for row in self._ceiling_rows(sieve)]
         table = table_of(_in_order(question, judged(rows, self.confidence)))
@@ -219,6 +220,7 @@ class Answerer:
         found: dict[str, tuple[Row, Sieve]] = {}
         for case, sieve in self._sieves(replace(question, cases=cases)):
             naming = question.naming(case, self.samples) | {"run": None, "policy": "solver"}
+            naming |= CREDIT if question.published else {}
             if not reads_verdicts(case.where, case.by):
                 found.setdefault(str(naming), (naming, sieve))
         return list(found.values())

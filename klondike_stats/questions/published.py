@@ -9,6 +9,7 @@ from klondike_stats.runs.verdicts import bare_game
 from klondike_stats.stats.intervals import Estimate, Row, ratio_of, z_score
 
 SOURCE = "Blake, Gent 2026"
+CREDIT = {"seed": None, "source": SOURCE, "cited": True}  # for a row that is wholly theirs
 
 # From "The Winnability of Klondike Solitaire and Many Other Patience Games", arXiv 1906.12314: the
 # percentage and its 95% margin on a million deals, by the draw and whether cards may be taken back.
@@ -48,9 +49,3 @@ def on_winnable_deals(on_all: Row, rules: Rules, confidence: float) -> Row:
     rate = Estimate(*(min(each, 1.0) for each in (rate.value, *rate.bounds)))  # of a lucky sample
     row = {"deals": on_all["deals"], "source": SOURCE} | share.named("winnable_share")
     return row | rate.named("win_rate")
-
-
-def ceiling_of(rules: Rules, confidence: float) -> Row:
-    """Return the share as the win rate of a player who knows every card."""
-    credit = {"seed": None, "source": SOURCE, "cited": True}
-    return credit | winnable_share(rules, confidence).named("win_rate")

@@ -18,6 +18,7 @@ FIRST, SECOND = RELEASES = [
 ]
 # These must tell a value that was given from their default. The changelog has the upgrade steps.
 NOW_NONE = {("record", "rules"), ("tune", "out")}
+FEWER_BOTS = ("record", "policy")  # for which it has an upgrade step too
 FUNCTIONS = {"export": "winnable_deals", "policies": "list_policies", "rules": "list_rules"}
 
 
@@ -36,6 +37,8 @@ def test_arguments_keep_their_names_places_and_defaults(name, released):
         found = described[place:][:1] if "POSITIONAL" in argument[1] else described
         if (name, argument[0]) in NOW_NONE:
             argument = [*argument[:2], "None"]
+        if (name, argument[0]) == FEWER_BOTS:
+            argument = [*argument[:2], argument[2].replace("'random', 'greedy', ", "")]
         # One that was required may have got a default.
         assert argument in found or (argument[2] is None and argument[:2] == found[0][:2])
     added = [each for each in described if each not in released]

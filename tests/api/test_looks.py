@@ -58,9 +58,9 @@ def test_equal_moves_keep_their_mark_through_all_the_looks():
 
 
 def test_a_review_stops_early_only_at_moves_that_are_no_mistakes():
-    line = ks.replay("draw3", "random", deal=4)["line"][0][:25].to_list()
+    line = ks.replay("draw3", "greedy", deal=3)["line"][0][:8].to_list()
     options = {"policy": "classic", "budget": 1000, "progress": False}
-    stopped, whole = (ks.review("draw3", 4, line, reshuffles=n, **options) for n in (None, 4000))
+    stopped, whole = (ks.review("draw3", 3, line, reshuffles=n, **options) for n in (None, 4000))
     assert stopped["better"].equals(whole["better"]) and whole["better"].count()
     assert stopped["reshuffles"].min() < 4000 <= stopped.drop_nulls("better")["reshuffles"].min()
 

@@ -53,13 +53,15 @@ def test_the_last_move_of_a_win_is_certain(cli):
     }
 
 
-def test_the_default_is_ten_thousand_reshuffles_and_fewer_for_a_slow_player():
+def test_the_default_is_up_to_ten_thousand_reshuffles_and_fewer_for_a_slow_player():
     def resigns(view, moves):
         return None
 
     late = {"deal": GAME, "line": GAME["line"][:-1], "solves": 0}
-    assert set(ks.odds(**late)["reshuffles"]) == {10_000}
-    assert set(ks.odds(**late, policy=resigns)["reshuffles"]) == {500}
+    assert set(ks.odds(**late)["reshuffles"]) == {500}  # since every move wins
+    imprecise = {"rules": "vegas3", "solves": 0}
+    assert set(ks.odds(**imprecise, policy="classic")["reshuffles"]) == {10_000}
+    assert set(ks.odds(**imprecise, policy=resigns)["reshuffles"]) == {500}
 
 
 @pytest.mark.parametrize("bad", ["--move KS:1>F", "--lang xx", "--goal fun"])

@@ -22,10 +22,10 @@ def test_each_way_that_was_not_ruled_out_is_given(cli):
     assert not any(row["above_ceiling"] for row in rows)
     for row in rows:
         label = f"draw3 --retries {row['retries']}"
-        options = {"winnable_only": row["winnable_only"], "summary": True}
-        budget = {"budget": 20_000} if row["winnable_only"] else {}
-        same = ks.simulate(label, "classic", 200, **options, **budget).row(0, named=True)
-        assert (row["deals"], row["win_rate_ci"]) == (same["deals"], same["win_rate_ci"])
+        same = ks.simulate(label, "classic", 200, summary=True).row(0, named=True)
+        share = 0.81945 if row["winnable_only"] else 1
+        assert (row["deals"], row["win_rate"]) == (200, pytest.approx(same["win_rate"] / share))
+        assert row["win_rate_ci"] == pytest.approx([e / share for e in same["win_rate_ci"]], 1e-3)
     said = cli(f"record 75 154 {QUICK} --picture me.svg").out
     assert re.search("any deal, 10 retries +level", said)
     chart = Path("me.svg").read_text("utf-8")
@@ -78,10 +78,16 @@ def test_picked_deals_are_not_headed_any_deal(cli, flags, heading):
     assert (heading in said, "any deal" in said) == (True, False)
 
 
+def test_rules_with_no_published_share_are_solved():
+    rules, options = "draw3 --passes 3 --retries 0", {"winnable_only": True, "budget": 20_000}
+    (row,) = ks.record(9, 50, rules, "classic", 200, **options).rows(named=True)
+    (same,) = ks.simulate(rules, "classic", 200, summary=True, **options).rows(named=True)
+    assert (row["deals"], row["win_rate_ci"]) == (same["deals"], same["win_rate_ci"])
+
+
 def test_the_budget_has_an_effect_and_no_warning(cli):
-    endings = [
-        cli(f"record 9 50 --policy classic --deals 50 --json --budget {n}") for n in (9, 9999)
-    ]
+    command = "record 9 50 --passes 3 --policy classic --deals 50 --json --budget"
+    endings = [cli(command, n) for n in (9, 9999)]
     assert endings[0].rows[1]["undecided"] > endings[1].rows[1]["undecided"]
     assert not any("no effect" in ending.err for ending in endings)
 

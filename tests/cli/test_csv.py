@@ -38,7 +38,8 @@ def test_it_has_every_row_and_figure(cli, command):
     for row, line in zip(rows, cells, strict=True):
         for key, value in row.items():
             if key.endswith("_ci"):
-                assert [float(line[key[:-2] + end]) for end in ("low", "high")] == value
+                ends = [line[key[:-2] + end] for end in ("low", "high")]
+                assert [float(end) for end in ends if end] == (value or [])
             elif type(value) in (int, float, str):
                 assert line[key] == str(value)
             else:

@@ -73,8 +73,12 @@ def test_a_players_result_has_one_figure_in_all_the_reports():
     assert len(others) > 300 and len(short.keys() & others.keys()) > 20
     twice = {what: each for what, each in [*short.items(), *others.items()] if len(each) > 1}
     assert not twice, "Give these runs the same `deals` in every study."
-    shown = {what: {f"{rate:.0%}" for rate, _ in short[what] | others[what]} for what in short}
-    assert {what: short[what] | others[what] for what in shown if len(shown[what]) > 1} == {}
+    for what in short.keys() & others.keys():
+        ((rate, _),), ((other, _),) = short[what], others[what]
+        assert abs(rate - other) < 0.01
+    for row in Report.read(ROOT / "reports/main").tables["games"].iter_rows(named=True):
+        for other, _ in others[row["run"], None, None]:
+            assert f"{other:.0%}" == f"{row['win_rate']:.0%}"
 
 
 @pytest.fixture(scope="module")

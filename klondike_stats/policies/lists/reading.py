@@ -55,7 +55,10 @@ def _replay(
         deal = deals[row]
         lay_out(state, deal)
         while True:
-            found[row, 0] = matches(state, program, program.starts[0, 0], NO_MOVE)
+            guard, rest = program.guards[0], program.starts[0, 0]
+            found[row, 0] = matches(state, program, guard, NO_MOVE) and matches(
+                state, program, rest, NO_MOVE
+            )
             if found[row, 0] or state.moves == outcomes[row].moves_played:
                 break
             play_move(state, deal, lines[row, state.moves])

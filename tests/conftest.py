@@ -1,3 +1,4 @@
+import gc
 import json
 import os
 import re
@@ -13,6 +14,9 @@ from klondike_stats.cli import run
 pytest.register_assert_rewrite("tests.helpers")
 os.environ["KLONDIKE_STATS_CHECKED"] = "1"  # the engine refuses a built-in's illegal move
 matplotlib.use("agg")
+# As in the program itself, and for the same reasons.
+os.environ["OPENBLAS_NUM_THREADS"] = "1"
+gc.set_threshold(200_000)
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 settings.load_profile("seeded")
 
@@ -21,6 +25,7 @@ _COMPILE_MUCH = (
     r"\[(.*-)?(search|tune|grade)\b|test_tuning|test_a_(stopped_)?fit_"
     r"|test_interface.*(\[(study|export.*graded|6\])|test_summary_tables)"
 )
+_NEED_FEW_KERNELS = ("formats", "game", "reports", "stats", "tests")
 
 
 class Ending(NamedTuple):
@@ -59,8 +64,13 @@ def cli(capsys):
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
 def pytest_collection_modifyitems(items):
-    """The longest test starts first, so that the other workers do not wait for it at the end."""
+    """The longest test starts first, so that the other workers do not wait for it at the end.
+
+    Tests that need few kernels come last. A second worker begins among them, and by the time that
+    it needs more, the first has compiled them.
+    """
     for item in items:
         if "results" in item.fixturenames or re.search(_COMPILE_MUCH, item.nodeid):
             item.add_marker(pytest.mark.slow)
+    items.sort(key=lambda item: item.path.parent.name in _NEED_FEW_KERNELS)
     items.sort(key=lambda item: item.name != "test_no_kernel_leaves_its_arrays")

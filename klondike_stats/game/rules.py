@@ -87,11 +87,7 @@ class Rules:
             return cls(text.preset, **text.overrides | settings) if settings else text
         if not isinstance(text, str) or not text.split():
             raise unknown("preset", text, PRESETS)
-        if _only_flags(text):
-            text = f"draw3 {text}"
-        preset, *words = text.replace("=", " ").split()
-        check_known("preset", [preset], PRESETS)
-        return cls.from_dict(PRESETS[preset] | _read_flags(words) | settings)
+        return cls.from_dict(_settings_in(text) | settings) if settings else _parsed(text)
 
     @classmethod
     def from_dict(cls, settings: Mapping[str, Any]) -> "Rules":
@@ -169,6 +165,17 @@ class Rules:
 
     def __str__(self) -> str:
         return self.label
+
+
+def _settings_in(label: str) -> dict[str, Any]:
+    preset, *words = (f"draw3 {label}" if _only_flags(label) else label).replace("=", " ").split()
+    check_known("preset", [preset], PRESETS)
+    return PRESETS[preset] | _read_flags(words)
+
+
+@lru_cache(1024)  # tables hold their rules as labels
+def _parsed(label: str) -> Rules:
+    return Rules.from_dict(_settings_in(label))
 
 
 @lru_cache(256)  # every row of every deal has one

@@ -1,6 +1,7 @@
 """`expert` under any rules, with any memory, and with users' weights."""
 
 import warnings
+from functools import cache
 from itertools import islice
 from pathlib import Path
 
@@ -16,6 +17,7 @@ from klondike_stats.runs.spec import RunSpec
 from tests.helpers import DATA, ROOT
 
 
+@cache
 def means(policy, label, deals):
     rules = ks.Rules.parse(label)
     cards = resolve_policy(policy).play(rules, shuffled(rules, 1, 0, deals), 0, 0).outcomes["cards"]

@@ -1,7 +1,7 @@
 PYTHON ?= python3
 BIN := .venv/bin
 unexport PYTHONDONTWRITEBYTECODE
-PYTEST = $(BIN)/pytest --numprocesses auto --maxprocesses 4
+PYTEST = $(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
 
 .PHONY: study test test-slow lint reports pages weights benchmark
 
@@ -9,10 +9,10 @@ study: .venv/.has-app
 	$(BIN)/klondike-stats study $(ARGS)
 
 test: .venv/.has-dev
-	$(PYTEST) --dist worksteal -m "not slow" $(ARGS)
+	$(PYTEST) -m "not slow" $(ARGS)
 
 test-slow: .venv/.has-dev
-	$(PYTEST) --dist loadgroup -m slow $(ARGS)
+	$(PYTEST) -m slow $(ARGS)
 
 lint: .venv/.has-dev
 	$(BIN)/ruff check .

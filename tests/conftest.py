@@ -4,6 +4,7 @@ import os
 import re
 import shlex
 from typing import NamedTuple
+from unittest.mock import Mock
 
 import matplotlib
 import pytest
@@ -25,7 +26,6 @@ _COMPILE_MUCH = (
     r"\[(.*-)?(search|tune|grade)\b|test_tuning|test_a_(stopped_)?fit_"
     r"|test_interface.*(\[(study|export.*graded|6\])|test_summary_tables)"
 )
-_NEED_FEW_KERNELS = ("formats", "game", "reports", "stats", "tests")
 
 
 class Ending(NamedTuple):
@@ -42,6 +42,12 @@ class Ending(NamedTuple):
 @pytest.fixture(autouse=True)
 def _own_folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
+
+
+@pytest.fixture(autouse=True)
+def _no_compile_helper(monkeypatch):
+    """The tests keep every core busy, so it would only compile the same kernels twice."""
+    monkeypatch.setattr("klondike_stats.runs.workers.ProcessPoolExecutor", Mock)
 
 
 @pytest.fixture
@@ -64,13 +70,8 @@ def cli(capsys):
 
 @pytest.hookimpl(tryfirst=True)  # before `-m` selects
 def pytest_collection_modifyitems(items):
-    """The longest test starts first, so that the other workers do not wait for it at the end.
-
-    Tests that need few kernels come last. A second worker begins among them, and by the time that
-    it needs more, the first has compiled them.
-    """
+    """The longest test starts first, so that the other workers do not wait for it at the end."""
     for item in items:
         if "results" in item.fixturenames or re.search(_COMPILE_MUCH, item.nodeid):
             item.add_marker(pytest.mark.slow)
-    items.sort(key=lambda item: item.path.parent.name in _NEED_FEW_KERNELS)
     items.sort(key=lambda item: item.name != "test_no_kernel_leaves_its_arrays")

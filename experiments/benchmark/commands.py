@@ -70,6 +70,8 @@ def start() -> Figures:
         ("the solver", "solve"),
     ):
         yield f"first compile of {what}", f"{seconds(partial(_run, command, **empty)):.1f} s"
+    first_study = partial(_run, "study --out study", KLONDIKE_STATS_CACHE=tempfile.mkdtemp(dir="."))
+    yield "study, with nothing compiled", f"{seconds(first_study):.0f} s"
     line = ",".join(ks.replay("draw3", "classic", deal=4)["line"][0])
     for what, command in (
         ("odds --deal 7", "odds --deal 7"),

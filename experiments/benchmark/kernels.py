@@ -38,7 +38,8 @@ def play() -> Figures:
     trials |= {f"{name}, draw3": _games(name, "draw3", 50_000) for name in ("random", "greedy")}
     trials |= {f"expert, {each}": _games("expert", each, 4_000) for each in _ONE_DECK}
     trials["expert with no foresight, draw3"] = _games("expert:foresight=0", "draw3", 10_000)
-    trials["cheatsheet, a list of ten rules, draw3"] = _games("cheatsheet", "draw3", 30_000)
+    for each in ("draw1", "draw3"):
+        trials[f"cheatsheet, a list of ten rules, {each}"] = _games("cheatsheet", each, 30_000)
     trials["classic as a list, draw3"] = _games(_AS_LIST, "draw3", 30_000)
     trials["a tip on top of expert, draw3"] = _games(_ON_EXPERT, "draw3", 4_000)
     trials["ten rules on top of expert, draw3"] = _games(_TEN_ON_EXPERT, "draw3", 4_000)

@@ -13,8 +13,8 @@ from statistics import NormalDist
 from typing import Any, TypeAlias
 
 import numpy as np
+import scipy  # which loads `fft` only once it is used
 from numpy.typing import NDArray
-from scipy.fft import irfft, next_fast_len, rfft
 
 from klondike_stats.compiled.declare import entry_point
 from klondike_stats.game.rules import Rules
@@ -58,8 +58,8 @@ def chance_ahead(shares: Shares, rules: Rules, games: int) -> Sloped:
 
 def chance_of_cards(shares: Shares, games: int, needed: int) -> Sloped:
     """Return the chance that so many games bring at least `needed` cards home, and its slopes."""
-    length = next_fast_len(games * (len(shares) - 1) + 1, real=True)
-    before_last = irfft(rfft(shares, length) ** (games - 1), length)
+    length = scipy.fft.next_fast_len(games * (len(shares) - 1) + 1, real=True)
+    before_last = scipy.fft.irfft(scipy.fft.rfft(shares, length) ** (games - 1), length)
     at_least = np.append(np.cumsum(before_last[::-1])[::-1], 0.0)
     by_last_game = at_least[np.clip(needed - np.arange(len(shares)), 0, length)]
     return float(shares @ by_last_game), lambda: games * by_last_game

@@ -9,6 +9,7 @@ The sentences of a report's sections quote rows and name players instead, as a s
 """
 
 import re
+import tomllib
 from collections.abc import Collection, Mapping
 from copy import copy
 from difflib import get_close_matches
@@ -43,8 +44,8 @@ _NEXT_TO_NONE = 1e-4  # a rate that a table gives as "under 0.01%"
 class Language(Formatter):
     """Call it with a message's key and values."""
 
-    def __init__(self, path: Path) -> None:
-        self._path, self._messages = path, _flattened(read_toml(path))
+    def __init__(self, path: Path, catalogue: dict[str, Any]) -> None:
+        self._path, self._messages = path, _flattened(catalogue)
         self.names: Mapping[str, str] = {}
         self.players: Mapping[str, Player] = {}
         self.code = str(self._messages.get("locale", path.stem))
@@ -243,14 +244,16 @@ def language(lang: "str | Language") -> Language:
     """Return a shipped language by its code, or any catalogue by its path."""
     if isinstance(lang, Language):
         return lang
-    return Language(Path(lang)) if str(lang).endswith(".toml") else _shipped(str(lang))
+    is_a_file = str(lang).endswith(".toml")
+    return Language(Path(lang), read_toml(Path(lang))) if is_a_file else _shipped(str(lang))
 
 
 @cache
 def _shipped(code: str) -> Language:
     codes = sorted(path.stem for path in _FOLDER.glob("*.toml"))
     check_known("language", [code], codes)
-    return Language(_FOLDER / f"{code}.toml")
+    path = _FOLDER / f"{code}.toml"
+    return Language(path, tomllib.loads(path.read_text("utf-8")))
 
 
 def _flattened(table: dict[str, Any], prefix: str = "") -> dict[str, Any]:

@@ -59,7 +59,11 @@ def test_replay_shows_a_board(cli):
     ("words", "printed", "unused"),
     [
         (["--help"], "simulate", {"numba", "numpy", "polars", "matplotlib", "scipy"}),
-        (["simulate", "--deals", "5"], "Win rate", {"matplotlib", "distributed"}),
+        (
+            ["simulate", "--deals", "5"],
+            "Win rate",
+            {"matplotlib", "distributed", "chardet", "scipy.fft"},
+        ),
     ],
 )
 def test_a_command_loads_no_heavy_library_that_it_does_not_use(words, printed, unused):

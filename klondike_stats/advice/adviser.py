@@ -49,6 +49,7 @@ class Adviser:
     roll_outs: RollOuts
     goal: Goal
     reshuffles: int  # on which routes are judged: the same number at every position
+    confidence: float
 
     def is_settled(self, values: Mapping[Move, Values], look: Look) -> bool:
         """Return whether the move that these results favour has no rival worth a closer look.
@@ -62,16 +63,13 @@ class Adviser:
         if usual is None or usual in _clearly_below(rivals[leader], values, look.confidence):
             usual = leader
         mistake = least_mistake(self.position.rules, self.goal)
-        return usual == leader and look.rules_out(
-            mistake, rivals.values(), rivals[usual], self.goal
-        )
+        is_safe = look.rules_out(mistake, rivals.values(), rivals[usual], self.goal)
+        return usual == leader and is_safe
 
-    def advise(
-        self, values: Mapping[Move, Values], solved: Sequence[Row], confidence: float
-    ) -> Advice:
+    def advise(self, values: Mapping[Move, Values], solved: Sequence[Row], look: Look) -> Advice:
         """Return the advice, given what each legal move came to and its `winnable_columns`."""
         position, (own, routes, pointless) = self.position, self._options
-        move = self._choice(values, confidence)
+        move = self._choice(values, look.confidence)
         for_wins, can_win = self.goal.name == "wins", any(row["winnable"] for row in solved)
         if for_wins and can_win and not move and (way := nearest_gain(position)):
             routes[move := way.moves[0]] = way
@@ -79,13 +77,14 @@ class Adviser:
             move = None
         # The best figure may be that of a move which cannot be advised.
         best = max([*values.values(), self._rivals(values)[None]], key=np.mean)
-        worse = _clearly_below(best, values, confidence)
+        worse = _clearly_below(best, values, look.confidence)
         return Advice(move, own, routes, pointless - {own, move}, values.keys() - worse)
 
     def _choice(self, values: Mapping[Move, Values], confidence: float) -> Move | None:
         """Return the player's own move, or a clearly better one whose route ends better too."""
         (own, routes, _), usual = self._options, self._usual
         if is_screen_only(self.position):  # the values are those of a player who remembers
+            confidence = self.confidence  # these others get a single look
             values = {
                 move: self._results_at_end(route)
                 for move, route in routes.items()

@@ -100,7 +100,7 @@ def odds(
         quick = rules.decks == 1 and not rules.jokers and rules.runs == "part"
         solves = max(_FEWEST_SOLVES, _SOLVES // len(moves)) // (1 if quick else 4)
     solves = whole_number("solves", solves, 0, MAX_ROLL_OUTS)
-    adviser = Adviser(start, roll_outs, aim, most)
+    adviser = Adviser(start, roll_outs, aim, most, confidence)
     looks = looks_up_to(most, confidence, may_stop=reshuffles is None)
     with progress_bar(most, " reshuffles", progress) as bar:
         for look, played in games_at(looks, roll_outs, start, moves, bar):
@@ -113,7 +113,7 @@ def odds(
     rows = {move: figures(each, rules, aim, confidence) for move, each in games.items()}
     for move, verdicts in roll_outs.verdicts(start, games, solves, budget).items():
         rows[move] |= winnable_columns(Estimate.of(rows[move], "win_rate"), verdicts, confidence)
-    advice = adviser.advise(values, list(rows.values()), look.confidence)
+    advice = adviser.advise(values, list(rows.values()), look)
 
     def standing(move: Move) -> tuple[float, ...]:
         means = (rows[move][name] for name in (aim.measure, "win_rate", "vegas_ev"))

@@ -88,7 +88,7 @@ def review(
     reviewer = Reviewer(roll_outs, aim, count, may_stop, confidence, budget, len(moves))
     positions, rows = list(positions_along(start, moves)), []
     names: Row = {"rules": rules.label, "policy": roll_outs.policy.label, "goal": aim.name}
-    with progress_bar(len(moves) + 1, " moves", progress) as bar:
+    with progress_bar(len(moves) + 1, " steps", progress) as bar:
         solved = verdicts(positions, budget)
         bar.update()
         steps = [

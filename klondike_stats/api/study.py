@@ -30,7 +30,7 @@ from klondike_stats.texts.language import language
 
 _FAILURES = {
     "false": "{} is false throughout the intervals.",
-    "unsettled": "the intervals do not settle {}. More --deals may.",
+    "unsettled": "the intervals do not settle {}. Try more --deals.",
     "unmeasured": "a figure that it quotes is missing. Check its `measure`, or try more --deals.",
 }
 
@@ -173,5 +173,5 @@ def _warn_of_claims(topic: Topic, verdicts: Sequence[str]) -> None:
         if verdict != "true":
             warn(
                 f"The question {topic.name} keeps its plain title and gives no answer, since "
-                f"{_FAILURES[verdict].format(shorten(claim.holds, 200))}"
+                f"{_FAILURES[verdict].format(shorten(' '.join(claim.holds.split()), 200))}"
             )

@@ -232,4 +232,5 @@ def _borrowed(row: Row, plot: Plot) -> str:
     """Return the name of what a row takes from its source: its whole figure, or a share in it."""
     if row.get("cited") is True:
         return plot.label("policy", row)
-    return column_in_words("winnable_share", plot.say) if row.get("winnable_share") else ""
+    is_divided = row.get("winnable_share") and row.get("winnable_only") is not False
+    return column_in_words("winnable_share", plot.say) if is_divided else ""

@@ -7,6 +7,7 @@ import klondike_stats as ks
 from klondike_stats.cli.options import ReportOptions, WorkOptions
 from klondike_stats.cli.rows import AS_CSV, print_rows
 from klondike_stats.errors import harmless
+from klondike_stats.game.rules import goal_of
 from klondike_stats.limits import DEFAULT_OUT
 
 
@@ -36,7 +37,7 @@ def report(folder: Path = Path(DEFAULT_OUT), *, look: ReportOptions, json: bool 
 
 
 def _announce(page: Path, json: bool) -> None:
-    from klondike_stats.cli.output import print_table
+    from klondike_stats.cli.output import print_table, telling
 
     if AS_CSV.get():
         tables = ks.tables(page.parent)
@@ -45,5 +46,10 @@ def _announce(page: Path, json: bool) -> None:
     if json:
         return print_rows([{"report": str(page)}])
     if (games := ks.tables(page.parent).get("games")) is not None:
-        print_table(games.rows(named=True), "rules", "policy", "win_rate", "vegas_ev", "deals")
+        no_net = dict.fromkeys(("vegas_ev", "vegas_ev_ci"))  # where nobody plays for money
+        rows = [
+            row if goal_of(row["rules"]).name == "dollars" else row | no_net
+            for row in games.rows(named=True)
+        ]
+        print_table(rows, *telling(rows, "rules", "policy", "win_rate", "vegas_ev", "deals"))
     print(harmless(f"Report: {page}"))

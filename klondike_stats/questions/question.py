@@ -80,8 +80,9 @@ class Question:
         )
         if self.published and not (is_plain and [*self.measures] == ["win_rate"]):
             raise InputError(
-                'A `published` share gives only measure = "win_rate", on all deals or on the '
-                "winnable ones. Leave it out, and the solver answers any other question."
+                'A `published` share gives only measure = "win_rate", with no `by`, `when` or '
+                "`against`, and no `where` but `winnable`. For any other question, leave out "
+                "`published`, and the solver answers it."
             )
 
     @classmethod

@@ -53,7 +53,8 @@ def ways_in(report: Report) -> list[Way]:
         is_of_play = topic.section in ("explorer", "questions") and topic.table in report.tables
         for row in report.answer(topic).rows if is_of_play else ():
             key = row["run"], *map(row.get, ("where", *FACTS))
-            is_a_players = row["run"] and row.get("wins") is not None and not row.get("when")
+            has_rate = row.get("wins") is not None or row.get("winnable_share")
+            is_a_players = row["run"] and has_rate and not row.get("when")
             if is_a_players and _deals(row) > _deals(largest.get(key, {})):
                 largest[key] = row
             for name in topic.question.varies:
@@ -208,11 +209,16 @@ def odds_in_words(way: Way, say: Language) -> str:
 def basis_in_words(way: Way, say: Language) -> str:
     """Return what follows the win rate: the net in Vegas, the terms and the deals."""
     row, parts = way.row, [f"{say.rules(way.rules, with_passes=True)}."]
-    if way.rules.goal == "dollars":
+    if way.rules.goal == "dollars" and row.get("vegas_ev") is not None:
         parts.insert(0, say("explorer.net", net=say.figure(row, "vegas_ev", "money")))
     if row.get("where"):
         parts.append(f"{condition_in_words(row['where'], say)}.")
     parts.append(kind_in_words(row, say) + say("page.deals", deals=row["deals"]))
+    if row.get("winnable_share"):
+        credit = say(
+            "chart.cited", source=row["source"], label=column_in_words("winnable_share", say)
+        )
+        parts += [say("questions.published"), f"{credit}."]
     if undecided := row.get("undecided"):
         parts.append(say("explorer.undecided", count=undecided))
     return " ".join(parts)

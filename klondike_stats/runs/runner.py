@@ -21,7 +21,7 @@ from klondike_stats.textfiles import PathLike
 from klondike_stats.threads import thread_count
 
 _LARGEST_CHUNK = 250_000
-_SHARE_AND_TIME = "{l_bar}{bar}| [{elapsed}<{remaining}]"
+_SHARE_AND_TIME = "{l_bar}{bar}| of the work [{elapsed}<{remaining}]"
 _SHORTEST_SECONDS, _LONGEST_SECONDS = 1.0, 10.0
 
 

@@ -58,7 +58,7 @@ def findings(rows: Sequence[Row], say: Language) -> list[str]:
         )
         sentences = [lead] if worst["fatal"] else [lead, *sentences]
     if (end := rows[-1])["goal"] == "dollars" and not end["won"]:
-        ahead = Estimate.of(end, "vegas_ev")
+        ahead = sum_of([Estimate.of(end, "vegas_ev"), Estimate.of(end, "luck")])
         stops_early = not end["over"] and ahead.bounds[0] > end["vegas"] + 0.005
         sentences.append(say("review.left" if stops_early else "review.net", **end, ahead=ahead))
     return sentences

@@ -30,7 +30,9 @@ def test_a_count_that_is_given_is_played():
 
 def test_advice_is_open_while_a_rival_leads_or_could_be_much_better():
     position = ks.Position.start("draw3", 7)
-    adviser = Adviser(position, roll_outs_for("classic", position.rules, WINS, 0, 1), WINS, 10_000)
+    adviser = Adviser(
+        position, roll_outs_for("classic", position.rules, WINS, 0, 1), WINS, 10_000, 0.95
+    )
     rows = ks.odds(position=position, reshuffles=20, **QUICK)
     own, rival = map(
         position.move, rows.filter(pointless=False).sort("own", descending=True)["move"][:2]

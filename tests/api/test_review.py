@@ -1,3 +1,5 @@
+import re
+
 import numpy as np
 import pytest
 
@@ -76,6 +78,10 @@ def test_a_move_is_not_blamed_for_what_the_bot_would_overlook_after_it():
 def test_a_review_says_how_a_vegas_game_ended(cli):
     said = " ".join(cli("review 1 --rules vegas1 --line AD:2>F --reshuffles 200").out.split())
     assert "It ends on −$47, though playing on was worth" in said
+    (row,) = cli("review 1 --rules vegas1 --line AD:2>F --reshuffles 200 --json").rows
+    worth = float(re.search(r"was worth (.)\$([\d.]+\d)", said)[2])
+    assert abs(row["luck"]) > 1
+    assert worth == pytest.approx(abs(row["vegas_ev"] + row["luck"]), abs=0.5)
 
 
 def test_luck_is_what_the_cards_that_turn_up_change():

@@ -40,6 +40,15 @@ def test_the_rate_on_winnable_deals_passes_a_calculator_and_is_credited():
     assert not Path("out/solved").exists()
 
 
+def test_the_explorer_offers_the_winnable_deals_with_their_credit():
+    Path("study.toml").write_text(
+        STUDY.replace('"questions"', '"questions", "explorer"')
+        + "rules = 'draw3'\nwinnable_only = [false, true]"
+    )
+    page = ks.study("study.toml", 200, progress=False).with_name("explorer.html").read_text("utf-8")
+    assert "Winnable deals only" in page and "Blake, Gent 2026" in page
+
+
 def test_the_interval_of_a_ratio_carries_both_errors():
     rng = np.random.default_rng(0)
     samples = zip(rng.binomial(2000, 0.4, 2000), rng.binomial(500, 0.8, 2000), strict=True)

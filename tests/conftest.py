@@ -47,7 +47,7 @@ def _own_folder(tmp_path, monkeypatch):
 @pytest.fixture(autouse=True)
 def _no_compile_helper(monkeypatch):
     """The tests keep every core busy, so it would only compile the same kernels twice."""
-    monkeypatch.setattr("klondike_stats.runs.workers.ProcessPoolExecutor", Mock)
+    monkeypatch.setattr("klondike_stats.runs.workers.ProcessPoolExecutor", Mock())
 
 
 @pytest.fixture

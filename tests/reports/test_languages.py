@@ -27,7 +27,7 @@ def test_the_ukrainian_report_has_no_english_left(results):
         assert term in text.lower()
     charts = [ElementTree.parse(svg).findall(".//{*}text") for svg in Path("uk").glob("*.svg")]
     text += " ".join(part.text or "" for chart in charts for part in chart)
-    text = re.sub(r"\]\(.*?\)|klondike-stats( [-\w]+)*|</?(details|summary)>", "", text)
+    text = re.sub(r"\]\(.*?\)|klondike-stats( [-\w./]+)*|</?(details|summary)>", "", text)
     names = {
         "random",
         "greedy",

@@ -104,6 +104,6 @@ def test_the_built_in_study_asks_nothing_of_the_solver_or_of_bots_that_it_does_n
 @pytest.mark.slow
 def test_the_built_in_study_has_nine_charts_and_solves_nothing():
     with warnings.catch_warnings(action="ignore"):  # so few deals settle no claim
-        page = ks.study(deals=200, out="out", progress=False)
+        page = ks.study(deals=2000, out="out", progress=False)
     assert len([*page.parent.glob("*.svg")]) == 9
     assert not Path("out/solved").exists()

@@ -89,11 +89,11 @@ def test_figures_are_rounded_to_their_intervals(code, estimate, kind, text):
 
 
 def test_a_language_can_be_added_without_code(results):
-    Path("de.toml").write_text('locale = "de"\n[page]\ntitle = "Chancen bei Klondike"\n')
+    Path("de.toml").write_text('locale = "de"\n[page]\nmethod = "Verfahren bei Klondike"\n')
     page = ks.report(results / "report", lang="de.toml", report_to="de", charts=[]).read_text(
         "utf-8"
     )
-    assert "Chancen bei Klondike" in page
+    assert "Verfahren bei Klondike" in page
     assert "2.000" in page
     Path("de.toml").write_text('locale = "de"\n[page]\ntitel = "Chancen"\n')
     with pytest.raises(ks.InputError, match=r"Did you mean 'page\.title'"):
